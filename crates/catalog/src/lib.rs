@@ -1,0 +1,1 @@
+//! A project's definitions, merged into one model.

@@ -1,0 +1,1 @@
+//! Files in, as Arrow batches.

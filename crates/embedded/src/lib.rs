@@ -1,0 +1,1 @@
+//! The embedded engine: DataFusion over Delta Lake tables.

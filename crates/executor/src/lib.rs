@@ -1,0 +1,1 @@
+//! Load strategies and write-audit-publish.

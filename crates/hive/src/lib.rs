@@ -1,0 +1,1 @@
+//! Hive SQL as DataFusion plans.

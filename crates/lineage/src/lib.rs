@@ -1,0 +1,1 @@
+//! Name resolution and the task graph.

@@ -1,0 +1,1 @@
+//! Runs, tasks and rule results in a database.
