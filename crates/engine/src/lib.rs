@@ -1,19 +1,23 @@
 //! What load strategies and quality rules need from a SQL engine. Nothing here knows DataFusion or where data lies.
 
 mod arrow_types;
+mod convert;
 mod error;
 mod rows;
 mod session;
 mod take;
+mod value;
 
 pub use arrow_types::{arrow_schema, arrow_type, columns_of, hive_type};
 use async_trait::async_trait;
 use chrono::{DateTime, Utc};
+pub use convert::{Fit, Misfit, Numeral, convert};
 pub use error::{Error, Result};
 pub use rows::{BatchSource, Batches, Rows};
 pub use session::{Insert, PartitionValues, Properties, Reader, Relation, Session, StoredTable, WriteMode};
 pub use take::{Compared, Take, Taken};
 use terrace_sql::TableName;
+pub use value::Value;
 
 #[async_trait]
 pub trait Engine: Send + Sync {

@@ -1,0 +1,116 @@
+//! A set of files as one source of rows.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions, StringViewArray, UInt32Array};
+use arrow::compute::take;
+use indexmap::IndexMap;
+use itertools::Itertools;
+use terrace_engine::{BatchSource, Batches, Error, Fit, Result, arrow_schema, convert};
+use terrace_sql::{Column, Type};
+
+use crate::data_file::{DataFile, Place};
+use crate::locate::locate;
+use crate::{Files, Format, parquet, text};
+
+/// A part of one file that can be read by itself.
+pub(crate) trait Piece: Debug + Send + Sync {
+    fn file(&self) -> &DataFile;
+
+    fn read(&self, columns: Vec<Column>) -> Result<Box<dyn Iterator<Item = Result<Arrays>> + Send>>;
+}
+
+/// Some rows of a piece.
+pub(crate) struct Arrays {
+    pub rows: usize,
+    /// One for each column asked for; `None` where the file does not hold it.
+    pub columns: Vec<Option<ArrayRef>>,
+}
+
+/// What a first look at all the files found.
+pub(crate) struct Survey {
+    /// The columns that any file holds, with the types that they will be read as.
+    pub types: IndexMap<String, Type>,
+    pub pieces: Vec<Box<dyn Piece>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct FileSource {
+    options: Arc<Files>,
+    columns: Vec<Column>,
+    pieces: Vec<Box<dyn Piece>>,
+}
+
+impl FileSource {
+    pub fn open(options: &Files) -> Result<Self> {
+        let options = Arc::new(options.clone());
+        let paths = locate(&options.root, &options.pattern)?;
+        let files: Vec<_> =
+            paths.into_iter().map(|path| DataFile::new(&options.root, path).map(Arc::new)).try_collect()?;
+        let Survey { mut types, pieces } = match common_format(&files, &options)? {
+            Format::Parquet => parquet::survey(&files, &options)?,
+            format => text::survey(&files, format, &options)?,
+        };
+        if types.is_empty() && options.known.is_empty() {
+            let problem = "it is empty, so its columns are unknown; declare them with CREATE TABLE";
+            return Err(files[0].error(Place::Whole, problem));
+        }
+        for key in files.iter().flat_map(|file| file.folders.keys()) {
+            let known = options.known_type(key).filter(|kind| **kind != Type::Void);
+            types.entry(key.clone()).or_insert_with(|| known.cloned().unwrap_or(Type::String));
+        }
+        let known = options.known.iter().filter_map(|column| match types.shift_remove(&column.name) {
+            Some(kind) => Some(Column { kind, ..column.clone() }),
+            None => (!options.optional.contains(&column.name)).then(|| column.clone()),
+        });
+        let mut columns = known.collect_vec();
+        columns.extend(types.into_iter().map(|(name, kind)| Column::new(&name, kind)));
+        Ok(Self { options, columns, pieces })
+    }
+
+    /// The one value of a column that a file does not hold: what its folder says, or else NULL.
+    fn constant(&self, file: &DataFile, column: &Column) -> Result<ArrayRef> {
+        let text: ArrayRef = Arc::new(StringViewArray::from_iter([file.folders.get(&column.name).cloned().flatten()]));
+        convert(&text, &column.kind, Fit::Exact, self.options.zone)
+            .map_err(|misfit| self.options.misfit(file, Place::Whole, column, &misfit))
+    }
+}
+
+fn common_format(files: &[Arc<DataFile>], options: &Files) -> Result<Format> {
+    let first = Format::of(&files[0], options)?;
+    for file in &files[1..] {
+        if Format::of(file, options)? != first {
+            let problem = format!("it is not in the format of {}; narrow the path to files of one kind", files[0].name);
+            return Err(file.error(Place::Whole, problem));
+        }
+    }
+    Ok(first)
+}
+
+impl BatchSource for FileSource {
+    fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    fn pieces(&self) -> usize {
+        self.pieces.len()
+    }
+
+    fn read(&self, piece: usize, projection: &[usize]) -> Result<Batches> {
+        let piece = &self.pieces[piece];
+        let columns = projection.iter().map(|&position| self.columns[position].clone()).collect_vec();
+        let schema = arrow_schema(&columns);
+        let constants = columns.iter().map(|column| self.constant(piece.file(), column)).collect_vec();
+        let broken = |error| Error::Input(format!("cannot assemble the rows of a file: {error}"));
+        Ok(Box::new(piece.read(columns)?.map(move |arrays| {
+            let Arrays { rows, columns } = arrays?;
+            let filled = columns.into_iter().zip(&constants).map(|(array, constant)| match array {
+                Some(array) => Ok(array),
+                None => take(&constant.clone()?, &UInt32Array::from_value(0, rows), None).map_err(broken),
+            });
+            let options = RecordBatchOptions::new().with_row_count(Some(rows));
+            RecordBatch::try_new_with_options(schema.clone(), filled.try_collect()?, &options).map_err(broken)
+        })))
+    }
+}

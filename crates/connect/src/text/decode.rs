@@ -1,0 +1,174 @@
+//! A file's bytes as a stream of UTF-8. Unlike `encoding_rs_io`, this stops at a bad byte and never replaces it.
+
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Decoder, DecoderResult, Encoding, GBK, UTF_8};
+use flate2::bufread::MultiGzDecoder;
+use terrace_engine::{Error, Result};
+
+use crate::data_file::{DataFile, Place};
+
+const BLOCK: usize = 64 << 10;
+pub(super) const MAX_ROW_BYTES: usize = 64 << 20;
+
+pub(super) struct Utf8Reader {
+    bytes: Box<dyn Read + Send>,
+    /// `None` while all has been ASCII, which reads the same in any encoding that could be told.
+    decoder: Option<Decoder>,
+    undecoded: Vec<u8>,
+    decoded: Cursor<Vec<u8>>,
+    at_end: bool,
+    /// Reported once the good text before it has been read, so that the reader is at its line.
+    problem: Option<String>,
+}
+
+impl Utf8Reader {
+    pub fn open(file: &DataFile, encoding: Option<&'static Encoding>) -> Result<Self> {
+        let failed = |error| file.error(Place::Whole, cut_short(error));
+        let mut stored = BufReader::new(file.open()?);
+        let named_gzip = file.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+        let start = stored.fill_buf().map_err(failed)?;
+        let is_gzip = start.starts_with(b"\x1f\x8b") || (named_gzip && start.len() < 2);
+        let bytes: Box<dyn Read + Send> =
+            if is_gzip { Box::new(MultiGzDecoder::new(stored)) } else { Box::new(stored) };
+        let (undecoded, decoded) = Default::default();
+        let mut reader = Self { bytes, decoder: None, undecoded, decoded, at_end: false, problem: None };
+        reader.top_up().map_err(failed)?;
+        let encoding = Encoding::for_bom(&reader.undecoded).map(|(marked, _)| marked).or(encoding);
+        if let Some(problem) =
+            not_text(&reader.undecoded).filter(|_| encoding.is_none_or(|it| it.is_ascii_compatible()))
+        {
+            return Err(file.error(Place::Whole, problem));
+        }
+        reader.decoder = encoding.map(Encoding::new_decoder_with_bom_removal);
+        Ok(reader)
+    }
+
+    fn top_up(&mut self) -> io::Result<()> {
+        let room = BLOCK - self.undecoded.len();
+        self.at_end = self.bytes.by_ref().take(room as u64).read_to_end(&mut self.undecoded)? < room;
+        Ok(())
+    }
+
+    /// Returns false once there is nothing more to decode.
+    fn decode_block(&mut self) -> io::Result<bool> {
+        if let Some(problem) = &self.problem {
+            return Err(io::Error::other(problem.clone()));
+        }
+        if self.at_end && self.undecoded.is_empty() {
+            return Ok(false);
+        }
+        self.top_up().map_err(|error| io::Error::other(cut_short(error)))?;
+        self.decoded.set_position(0);
+        let text = self.decoded.get_mut();
+        text.clear();
+        let decoder = match (&mut self.decoder, Encoding::ascii_valid_up_to(&self.undecoded)) {
+            (Some(decoder), _) => decoder,
+            (None, 0) => self.decoder.insert(detect(&self.undecoded, self.at_end)?.new_decoder_without_bom_handling()),
+            (None, ascii) => {
+                text.extend(self.undecoded.drain(..ascii));
+                return Ok(true);
+            }
+        };
+        // No encoding makes more than three bytes of one, nor holds back more than a character.
+        text.resize(3 * self.undecoded.len() + 16, 0);
+        let (result, _, written) = decoder.decode_to_utf8_without_replacement(&self.undecoded, text, self.at_end);
+        text.truncate(written);
+        self.undecoded.clear();
+        if result != DecoderResult::InputEmpty {
+            let name = decoder.encoding().name();
+            self.problem = Some(format!(
+                "some bytes here are not {name} text; set `encoding`, or deliver the file again undamaged"
+            ));
+        }
+        Ok(true)
+    }
+}
+
+/// Tells UTF-8 from GBK, given bytes from the first that is not ASCII. Other encodings are too alike to trust a guess.
+fn detect(bytes: &[u8], at_end: bool) -> io::Result<&'static Encoding> {
+    // UTF-8 with a damaged byte can be valid GBK, and would load as nonsense.
+    let bad: usize = bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
+    if 4 * bad <= bytes.iter().filter(|byte| !byte.is_ascii()).count() {
+        return Ok(UTF_8);
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, at_end);
+    match detector.guess(Some(b"cn"), Utf8Detection::Allow) {
+        guess if guess == UTF_8 || guess == GBK => Ok(guess),
+        guess => Err(io::Error::other(format!(
+            "the text is not UTF-8, and does not look like GBK; set `encoding`, perhaps to {}, or save it as UTF-8",
+            guess.name()
+        ))),
+    }
+}
+
+fn not_text(start: &[u8]) -> Option<&'static str> {
+    let first_line = start.split(|&byte| byte == b'\n').next().unwrap_or(start);
+    Some(match start {
+        _ if !start.contains(&0) => return None,
+        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            "it is an Excel workbook or a zip archive, not text; save the sheet as CSV, or unpack it"
+        }
+        [b'P', b'A', b'R', b'1', ..] => "it is Parquet, not text; set `format: parquet`",
+        [b'O', b'R', b'C', ..] => "it is ORC, which cannot be read; export the rows as Parquet",
+        _ if first_line.contains(&0) => {
+            "it starts with zero bytes in it, so it is not text, or is UTF-16 without a \
+                                         byte order mark; if so, set `encoding` to utf-16le or utf-16be"
+        }
+        _ => return None,
+    })
+}
+
+fn cut_short(error: io::Error) -> String {
+    format!("it cannot be read to its end ({error}); if it is cut short or damaged, deliver it again")
+}
+
+impl BufRead for Utf8Reader {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        while self.decoded.fill_buf()?.is_empty() && self.decode_block()? {}
+        self.decoded.fill_buf()
+    }
+
+    fn consume(&mut self, amount: usize) {
+        self.decoded.consume(amount);
+    }
+}
+
+impl Read for Utf8Reader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.fill_buf()?;
+        self.decoded.read(buffer)
+    }
+}
+
+/// The lines of a text, without their ends.
+pub(super) struct Lines {
+    text: Utf8Reader,
+    line: String,
+    number: u64,
+}
+
+impl Lines {
+    pub fn new(text: Utf8Reader) -> Self {
+        Self { text, line: String::new(), number: 0 }
+    }
+
+    pub fn next(&mut self, file: &DataFile) -> Result<Option<(u64, &str)>> {
+        self.line.clear();
+        self.number += 1;
+        let place = Place::Line(self.number);
+        match self.text.by_ref().take(MAX_ROW_BYTES as u64).read_line(&mut self.line) {
+            Ok(0) => Ok(None),
+            Ok(MAX_ROW_BYTES) => Err(too_long(file, place)),
+            Ok(_) => Ok(Some((self.number, self.line.trim_end_matches(['\n', '\r'])))),
+            Err(error) => Err(file.error(place, error)),
+        }
+    }
+}
+
+pub(super) fn too_long(file: &DataFile, place: Place) -> Error {
+    let megabytes = MAX_ROW_BYTES >> 20;
+    file.error(place, format!("this row is longer than {megabytes} MB; look for an unclosed quote or lost line ends"))
+}

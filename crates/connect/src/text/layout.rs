@@ -1,0 +1,185 @@
+//! What the first lines of a delimited file say: its delimiter, where its rows begin, and which field is which column.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use csv::StringRecord;
+use itertools::Itertools;
+use terrace_engine::{Error, Numeral, Result};
+
+use super::records::Records;
+use crate::columns::{MAX_COLUMNS, column_name, excerpt};
+use crate::data_file::{DataFile, Place};
+use crate::{Files, Format};
+
+/// The first two are hardly ever part of a value, so they win over the others.
+const DELIMITERS: [&str; 5] = ["\u{1}", "\t", ",", ";", "|"];
+const SAMPLE_ROWS: usize = 20;
+const SAMPLE_BYTES: usize = 1 << 20;
+
+#[derive(Debug)]
+pub(super) struct Layout {
+    pub format: Format,
+    pub delimiter: String,
+    /// The records above the first row: any title, then the header.
+    pub preamble: usize,
+    /// A column for each field. A field without one, as after a delimiter that ends each line, must be empty.
+    pub names: Vec<Option<String>>,
+}
+
+/// The first records, as one delimiter cuts them.
+struct Sample<'a> {
+    delimiter: &'a str,
+    rows: Vec<(Place, StringRecord)>,
+    /// What ended the sample early.
+    failure: Option<Error>,
+}
+
+impl Layout {
+    pub fn find(file: &Arc<DataFile>, format: Format, options: &Files) -> Result<Self> {
+        let sample = match &options.delimiter {
+            Some(delimiter) => Sample::read(file, format, delimiter, options)?,
+            None => {
+                let samples = DELIMITERS.iter().map(|delimiter| Sample::read(file, format, delimiter, options));
+                best_sample(samples.try_collect()?, file, options)?
+            }
+        };
+        let (preamble, names) = match sample.rows.first() {
+            None => sample.failure.map_or(Ok((0, Vec::new())), Err)?,
+            Some((place, _)) if sample.rows.iter().any(|(_, row)| row.len() > MAX_COLUMNS) => {
+                let problem = format!("a row has more than {MAX_COLUMNS} fields; look for lost line ends");
+                return Err(file.error(*place, problem));
+            }
+            Some(_) if options.header == Some(false) => (0, names_by_position(&sample, file, options)?),
+            Some(_) => {
+                let header = sample.header_row(file, options);
+                (header + 1, names_in_header(&sample, header, file, options)?)
+            }
+        };
+        Ok(Self { format, delimiter: sample.delimiter.to_owned(), preamble, names })
+    }
+}
+
+impl<'a> Sample<'a> {
+    fn read(file: &Arc<DataFile>, format: Format, delimiter: &'a str, options: &Files) -> Result<Self> {
+        let mut records = Records::open(file, format, delimiter, options)?;
+        let (mut rows, mut bytes) = (Vec::new(), 0);
+        let failure = loop {
+            match records.advance() {
+                Ok(true) if rows.len() < SAMPLE_ROWS && bytes < SAMPLE_BYTES => {
+                    bytes += records.fields.as_slice().len() + records.fields.len();
+                    rows.push((Place::Line(records.line), records.fields.clone()));
+                }
+                ended => break ended.err(),
+            }
+        };
+        Ok(Self { delimiter, rows, failure })
+    }
+
+    /// Lines above the header are passed over only if it has all the expected names, and they look like a title.
+    fn header_row(&self, file: &DataFile, options: &Files) -> usize {
+        let required = options.required(file).collect_vec();
+        let has_all = |row: &StringRecord| known_names(row, options).filter(|name| required.contains(&&**name)).count();
+        let Some(header) = self.rows.iter().position(|(_, row)| has_all(row) >= required.len()) else { return 0 };
+        let width = self.rows[header].1.len();
+        let is_title = |row: &StringRecord| width > 1 && (filled(row) == 1 || 2 * row.len() <= width);
+        if self.rows[..header].iter().all(|(_, row)| is_title(row)) { header } else { 0 }
+    }
+
+    /// The number of fields that most rows have.
+    fn usual_width(&self) -> usize {
+        let counts = self.rows.iter().map(|(_, row)| row.len()).counts();
+        counts.into_iter().max_by_key(|&(width, rows)| (rows, width)).map_or(0, |(width, _)| width)
+    }
+
+    /// Greater for the likelier delimiter.
+    fn likelihood(&self, file: &DataFile, options: &Files) -> impl Ord + use<> {
+        let width = self.usual_width();
+        let expected = match options.header {
+            Some(false) => usize::from(width == options.required(file).count()),
+            _ => self.rows.iter().map(|(_, row)| known_names(row, options).count()).max().unwrap_or(0),
+        };
+        let splits_first = self.rows.first().is_some_and(|(_, row)| row.len() > 1);
+        let even = splits_first && self.failure.is_none() && self.rows.iter().all(|(_, row)| row.len() == width);
+        let rarity = Reverse(DELIMITERS[..2].iter().position(|rare| even && *rare == self.delimiter).unwrap_or(2));
+        (expected, even, width > 1, splits_first, rarity)
+    }
+}
+
+fn known_names<'a>(row: &'a StringRecord, options: &'a Files) -> impl Iterator<Item = String> {
+    row.iter().take(MAX_COLUMNS).map(column_name).filter(|name| options.known_type(name).is_some())
+}
+
+fn filled(row: &StringRecord) -> usize {
+    row.iter().filter(|field| !field.trim().is_empty()).count()
+}
+
+fn best_sample<'a>(samples: Vec<Sample<'a>>, file: &DataFile, options: &Files) -> Result<Sample<'a>> {
+    let best = samples.into_iter().max_set_by_key(|sample| sample.likelihood(file, options));
+    let splitting = best.iter().filter(|sample| sample.rows.first().is_some_and(|(_, row)| row.len() > 1));
+    if let [one, other, ..] = splitting.collect_vec()[..] {
+        let (place, one, other) = (one.rows[0].0, excerpt(one.delimiter), excerpt(other.delimiter));
+        return Err(file.error(place, format!("either {one} or {other} could separate these fields; set `delimiter`")));
+    }
+    // Where nothing splits the first row, the file is CSV.
+    let rank = |sample: &Sample| (sample.delimiter != ",", sample.delimiter == DELIMITERS[0]);
+    best.into_iter().min_by_key(rank).ok_or_else(|| file.error(Place::Whole, "set `delimiter`"))
+}
+
+fn names_in_header(sample: &Sample, header: usize, file: &DataFile, options: &Files) -> Result<Vec<Option<String>>> {
+    let (place, row) = &sample.rows[header];
+    let refuse = |problem: String| Err(file.error(*place, problem));
+    let names = row.iter().map(|field| Some(column_name(field)).filter(|name| !name.is_empty())).collect_vec();
+    let present = names.iter().flatten().map(String::as_str).collect_vec();
+    let is_recognised = known_names(row, options).next().is_some();
+    if !is_recognised && filled(row) == 1 && sample.rows.iter().skip(1).any(|(_, row)| filled(row) > 1) {
+        return refuse(format!(
+            "{} looks like a title, not a header, since the rows below have more fields; remove it, or declare the \
+             columns with CREATE TABLE so that the header can be found; if there is one column, set `delimiter`",
+            excerpt(row.as_slice())
+        ));
+    }
+    let way_out = match is_recognised {
+        true => "correct the header, or the table's DDL",
+        false => {
+            "if this line is not a header, remove it or set `header: false`; if it is cut wrongly, set `delimiter`"
+        }
+    };
+    options.require(file, *place, &present, way_out)?;
+    let is_data = |name: &&&str| Numeral::parse(&name.replace(['-', '/', ':', ' '], "")).is_some();
+    if let Some(value) = present.iter().find(is_data).filter(|_| !is_recognised && options.header.is_none()) {
+        return refuse(format!(
+            "{} looks like data, not a column's name; set `header: false`, or `header: true` if it is a name",
+            excerpt(value)
+        ));
+    }
+    match present.iter().duplicates().next() {
+        Some(name) => refuse(format!("two columns are named `{name}`; rename one")),
+        None => Ok(names),
+    }
+}
+
+/// Optional columns take a position only if the file has fields to spare.
+fn names_by_position(sample: &Sample, file: &DataFile, options: &Files) -> Result<Vec<Option<String>>> {
+    let (place, first) = &sample.rows[0];
+    let required = options.required(file).collect_vec();
+    let ends_with_delimiter = first.len() == required.len() + 1
+        && sample.rows.iter().all(|(_, row)| row.iter().next_back().is_some_and(str::is_empty));
+    let width = first.len() - usize::from(ends_with_delimiter);
+    let mut spare = 0..width.saturating_sub(required.len());
+    let known = options.known.iter().map(|column| &column.name).filter(|name| !file.folders.contains_key(*name));
+    let mut names =
+        known.filter(|name| required.contains(&name.as_str()) || spare.next().is_some()).cloned().collect_vec();
+    if width < names.len() || (width > names.len() && options.declared) {
+        let (expected, delimiter) = (names.len(), excerpt(sample.delimiter));
+        return Err(file.error(
+            *place,
+            format!(
+                "the table has {expected} columns, and this row has {width} between {delimiter}; \
+                 correct the file or the DDL, or set `delimiter`"
+            ),
+        ));
+    }
+    names.extend((names.len()..width).map(|position| format!("_c{position}")));
+    Ok(names.into_iter().map(Some).chain(ends_with_delimiter.then_some(None)).collect())
+}
