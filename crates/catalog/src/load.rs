@@ -1,0 +1,147 @@
+//! How a table is filled on each date.
+
+use chrono::TimeDelta;
+use encoding_rs::Encoding;
+use terrace_sql::{Diagnostic, Expression, SortKeys, Span, TableName, Variables, fill};
+
+use crate::{Allowance, Chain};
+
+#[derive(Clone, Debug)]
+pub struct Load {
+    /// The `load` key in the YAML.
+    pub span: Span,
+    pub strategy: Strategy,
+    pub from: Origin,
+    /// Whether an empty batch goes through: `allow_empty: true` on the load or its table, or a strategy that an
+    /// empty batch does not stop.
+    pub allow_empty: bool,
+}
+
+/// Column names are in lower case.
+#[derive(Clone, Debug)]
+pub enum Strategy {
+    Increment { drift: Option<Drift> },
+    Snapshot,
+    Overwrite,
+    Append { key: Vec<String> },
+    Merge(Merge),
+    Zipper(Zipper),
+}
+
+impl Strategy {
+    /// The column in which `append` says `insert` or `update`.
+    pub const UPDATE_TYPE: &str = "update_type";
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Increment { .. } => "increment",
+            Self::Snapshot => "snapshot",
+            Self::Overwrite => "overwrite",
+            Self::Append { .. } => "append",
+            Self::Merge(_) => "merge",
+            Self::Zipper(_) => "zipper",
+        }
+    }
+
+    /// Whether each batch has a partition of its own.
+    pub fn is_partitioned(&self) -> bool {
+        matches!(self, Self::Increment { .. } | Self::Snapshot | Self::Append { .. })
+    }
+
+    /// The columns that the strategy fills, other than the batch partition. They are appended if the DDL lacks them.
+    pub fn filled_columns(&self) -> Vec<String> {
+        match self {
+            Self::Increment { .. } | Self::Snapshot | Self::Overwrite => Vec::new(),
+            Self::Append { .. } => vec![Self::UPDATE_TYPE.to_owned()],
+            Self::Merge(merge) => merge.previous.iter().map(|column| Merge::previous_column(column)).collect(),
+            Self::Zipper(zipper) => zipper.chain.columns().map(str::to_owned).collect(),
+        }
+    }
+}
+
+/// Rows belong to the date of their event time, and may arrive up to `margin` before or after it.
+#[derive(Clone, Debug)]
+pub struct Drift {
+    pub event_time: String,
+    pub margin: TimeDelta,
+}
+
+#[derive(Clone, Debug)]
+pub struct Merge {
+    pub key: Vec<String>,
+    pub changes: Changes,
+    /// Columns whose value before the last change is kept.
+    pub previous: Vec<String>,
+}
+
+impl Merge {
+    pub fn previous_column(column: &str) -> String {
+        format!("{column}_previous")
+    }
+}
+
+/// How to read a batch that holds changes and not the whole table.
+#[derive(Clone, Debug, Default)]
+pub struct Changes {
+    pub deleted_when: Option<Expression>,
+    /// Sorted by this, the last of a key's rows in one batch counts.
+    pub order_by: Option<SortKeys>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Zipper {
+    pub chain: Chain,
+    pub input: Input,
+    /// Of the open rows.
+    pub max_deleted: Allowance,
+}
+
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// A key that is absent was deleted.
+    Full,
+    /// A key that is absent is unchanged.
+    Delta(Changes),
+}
+
+/// Where the rows of a batch come from: a load's `from`.
+#[derive(Clone, Debug)]
+pub enum Origin {
+    Table {
+        name: TableName,
+        span: Span,
+    },
+    /// The query's text, for `Query::parse_filled`.
+    Sql(Span),
+    File(Files),
+}
+
+/// A load's files, or those of an `external` table. An option that is `None` is found from the files.
+#[derive(Clone, Debug)]
+pub struct Files {
+    /// See [`Self::glob`].
+    pub pattern: Span,
+    pub format: Option<FileFormat>,
+    /// Not empty. Escapes such as `\t` and `\001` are already replaced.
+    pub delimiter: Option<String>,
+    pub header: Option<bool>,
+    pub encoding: Option<&'static Encoding>,
+    pub null_value: Option<String>,
+}
+
+impl Files {
+    /// The path or glob with its variables filled. A relative one starts at the project's root.
+    pub fn glob(&self, variables: &Variables) -> Result<String, Diagnostic> {
+        let filled = fill(&self.pattern, variables);
+        filled.problems.into_iter().next().map_or(Ok(filled.text), Err)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileFormat {
+    Delimited,
+    /// Hive's text: delimited, and quotes mean nothing.
+    TextFile,
+    JsonLines,
+    Parquet,
+}

@@ -1,0 +1,123 @@
+//! Everything that a project's files define.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use chrono::Utc;
+use chrono_tz::Tz;
+use terrace_sql::{Diagnostic, Query, Source, Span, TableName, Variables};
+
+use crate::variables::{environment, spell_date, variables};
+use crate::{BatchDate, Calendar, Layer, Table};
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    /// Absolute.
+    pub root: PathBuf,
+    pub name: String,
+    /// The folder of the warehouse and the store. It is absolute, and may not exist yet.
+    pub state: PathBuf,
+    pub timezone: Tz,
+    pub calendar: Calendar,
+    /// Every `.sql` and `.hql` file that is not excluded, by path. Those of DDL alone are among them.
+    pub scripts: Vec<ScriptFile>,
+    /// Every table that has DDL or YAML.
+    pub tables: BTreeMap<TableName, Table>,
+    pub views: BTreeMap<TableName, View>,
+    /// Lowest first.
+    pub layers: Vec<Layer>,
+    pub(crate) own_variables: Vec<(String, Span)>,
+}
+
+impl Project {
+    /// Reads the project in `folder` and writes nothing. The error holds all its mistakes, by file and line.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self, Vec<Diagnostic>> {
+        let state = std::env::var_os("TERRACE_STATE").filter(|state| !state.is_empty());
+        crate::read::project(folder.as_ref(), state.map(PathBuf::from))
+    }
+
+    /// `${date}` in all its forms, `${env:X}`, and those of terrace.yaml.
+    pub fn variables(&self, date: BatchDate) -> Variables {
+        let format = self.calendar.format().clone();
+        variables(&self.own_variables, move |name| environment(name).or_else(|| spell_date(name, date, &format)))
+    }
+
+    /// Those of [`Self::variables`] that do not depend on the date.
+    pub fn undated_variables(&self) -> Variables {
+        variables(&self.own_variables, environment)
+    }
+
+    /// The period that the project's clock is in.
+    pub fn today(&self) -> BatchDate {
+        self.calendar.containing(Utc::now().with_timezone(&self.timezone).naive_local())
+    }
+
+    /// The layer of any table, whether or not it is declared.
+    pub fn layer_of(&self, name: &TableName) -> Option<&str> {
+        match self.tables.get(name) {
+            Some(table) => table.layer.as_deref(),
+            None => crate::layer::layer_by_name(&self.layers, name).map(|layer| layer.name.as_str()),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ScriptFile {
+    pub source: Arc<Source>,
+    pub when: When,
+}
+
+/// A stored view, which is the same on every date.
+#[derive(Clone, Debug)]
+pub struct View {
+    pub name: TableName,
+    pub span: Span,
+    pub comment: Option<String>,
+    /// New names for the query's columns; empty if there is no list.
+    pub columns: Vec<String>,
+    pub query: Query,
+    /// The database of the tables that `query` names without one.
+    pub database: String,
+}
+
+/// On which dates a task is due. Prints as it is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum When {
+    Always,
+    /// Only when it is selected by name.
+    Manual,
+    WeekEnd,
+    MonthEnd,
+    QuarterEnd,
+    YearEnd,
+}
+
+impl When {
+    pub(crate) const NAMES: [(&str, Self); 6] = [
+        ("always", Self::Always),
+        ("manual", Self::Manual),
+        ("week-end", Self::WeekEnd),
+        ("month-end", Self::MonthEnd),
+        ("quarter-end", Self::QuarterEnd),
+        ("year-end", Self::YearEnd),
+    ];
+
+    pub fn is_due(self, date: BatchDate) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Manual => false,
+            Self::WeekEnd => date.ends_week(),
+            Self::MonthEnd => date.ends_month(),
+            Self::QuarterEnd => date.ends_quarter(),
+            Self::YearEnd => date.ends_year(),
+        }
+    }
+}
+
+impl fmt::Display for When {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Self::NAMES.iter().filter(|(_, when)| when == self).try_for_each(|(name, _)| f.write_str(name))
+    }
+}

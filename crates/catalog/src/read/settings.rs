@@ -1,0 +1,172 @@
+//! terrace.yaml.
+
+use std::path::PathBuf;
+
+use chrono::{NaiveDate, NaiveDateTime};
+use chrono_tz::{TZ_VARIANTS, Tz};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use terrace_sql::{Span, Variables, fill, nearest};
+
+use super::node::{Fields, Node};
+use super::preset::PRESETS;
+use crate::variables::{environment, explain_date, spell_date, variables};
+use crate::{Calendar, Period, When};
+
+const KEYS: [&str; 11] = [
+    "name",
+    "preset",
+    "dialect",
+    "timezone",
+    "every",
+    "date_format",
+    "variables",
+    "exclude",
+    "tasks",
+    "state",
+    "engine",
+];
+const UNBUILT_KEYS: [&str; 4] = ["sources", "rules", "alerts", "schedule"];
+const UNBUILT_DIALECTS: [&str; 5] = ["maxcompute", "doris", "mysql", "postgres", "oracle"];
+
+/// A setting that is mistaken has its default here, so that the other files can still be checked.
+pub(super) struct Settings<'a> {
+    pub name: String,
+    /// The name and text of a file of `rules/`.
+    pub preset: (&'static str, &'static str),
+    pub timezone: Tz,
+    pub calendar: Calendar,
+    pub variables: Vec<(String, Span)>,
+    pub exclude: Gitignore,
+    /// By the script's path, with `/`.
+    pub tasks: Vec<(String, Node<'a>, When)>,
+    pub state: Option<PathBuf>,
+}
+
+impl<'a> Settings<'a> {
+    pub fn read(document: Node<'a>) -> Option<Self> {
+        let fields = document.fields(&KEYS, &UNBUILT_KEYS)?;
+        fields.read("dialect", |node| node.choice(&[("hive", ()), ("spark", ())], &UNBUILT_DIALECTS));
+        fields.read("engine", engine);
+        let presets = PRESETS.map(|preset| (preset.0, preset));
+        let calendar = calendar(&fields)?;
+        let own = fields.read("variables", |node| own_variables(node, &calendar)).unwrap_or_default();
+        Some(Self {
+            name: fields.require("name", "my-warehouse").and_then(Node::text).unwrap_or_default().to_owned(),
+            preset: fields.read("preset", |node| node.choice(&presets, &[])).unwrap_or(PRESETS[0]),
+            timezone: fields.read("timezone", timezone).unwrap_or_else(machine_timezone),
+            exclude: fields.read("exclude", exclude).unwrap_or_else(Gitignore::empty),
+            tasks: fields.read("tasks", Node::entries).into_iter().flatten().filter_map(task).collect(),
+            state: fields.read("state", |node| state(node, &variables(&own, environment))),
+            variables: own,
+            calendar,
+        })
+    }
+
+    /// Values with which to try out SQL and paths before any date is known.
+    pub fn trial_variables(&self) -> Variables {
+        trial_variables(&self.calendar, &self.variables)
+    }
+
+    /// Values for DDL, which holds for every date: whatever depends on the date stays `${date}`.
+    pub fn timeless_variables(&self) -> Variables {
+        let built_in = trial_variables(&self.calendar, &[]);
+        variables(&self.variables, move |name| match name.starts_with("env:") {
+            true => environment(name),
+            false => built_in.get(name).map(|_| "${date}".to_owned()),
+        })
+    }
+}
+
+/// A variable of the environment need only be set for the commands that use it.
+fn trial_variables(calendar: &Calendar, own: &[(String, Span)]) -> Variables {
+    let date = calendar.containing(NaiveDate::from_ymd_opt(2000, 1, 1).map_or(NaiveDateTime::MIN, Into::into));
+    let format = calendar.format().clone();
+    variables(own, move |name| match name.starts_with("env:") {
+        true => environment(name).or_else(|| Some("unset".to_owned())),
+        false => spell_date(name, date, &format),
+    })
+}
+
+fn engine(node: Node<'_>) -> Option<()> {
+    if node.text()?.starts_with("sc://") {
+        return node.fail("the Spark engine is not supported yet", "write `engine: embedded`, or leave it out");
+    }
+    node.choice(&[("embedded", ())], &["spark"])
+}
+
+fn calendar(fields: &Fields<'_>) -> Option<Calendar> {
+    let periods = [("hour", Period::Hour), ("day", Period::Day), ("month", Period::Month), ("year", Period::Year)];
+    let period = fields.read("every", |node| node.choice(&periods, &[])).unwrap_or(Period::Day);
+    let chosen = fields.read("date_format", |node| node.accept(Calendar::new(period, Some(node.text()?))));
+    chosen.or_else(|| fields.node.accept(Calendar::new(period, None)))
+}
+
+fn timezone(node: Node<'_>) -> Option<Tz> {
+    let text = node.text()?;
+    TZ_VARIANTS.into_iter().find(|zone| zone.name().eq_ignore_ascii_case(text)).or_else(|| {
+        let example = nearest(text, TZ_VARIANTS.iter().map(|zone| zone.name())).filter(|near| near.contains('/'));
+        let way_out = format!("write an IANA name, such as {}", example.unwrap_or("Asia/Shanghai"));
+        node.fail(format!("`{text}` is not a time zone"), way_out)
+    })
+}
+
+/// As for any Unix program: `TZ`, else the system's setting, else UTC.
+fn machine_timezone() -> Tz {
+    let named = |name: String| name.parse().ok();
+    std::env::var("TZ").ok().and_then(named).or_else(|| named(iana_time_zone::get_timezone().ok()?)).unwrap_or(Tz::UTC)
+}
+
+fn own_variables(node: Node<'_>, calendar: &Calendar) -> Option<Vec<(String, Span)>> {
+    let entries = node.entries()?;
+    let mut known = trial_variables(calendar, &[]);
+    let mut own = Vec::new();
+    for (name, value) in &entries {
+        if *name == "date" {
+            value.key().reject("`date` is built in", "choose another name, or change its spelling with `date_format`");
+            continue;
+        }
+        let Some(text) = value.text_span() else { continue };
+        let filled = fill(&text, &known);
+        for problem in filled.problems {
+            let way_out = "a value may use ${date}, ${date-1:yyyyMM}, ${env:X} and the variables above it";
+            node.report(explain_date(problem.help(way_out)));
+        }
+        known.set(*name, filled.text);
+        own.push(((*name).to_owned(), text));
+    }
+    Some(own)
+}
+
+fn exclude(node: Node<'_>) -> Option<Gitignore> {
+    let mut patterns = GitignoreBuilder::new("");
+    for item in node.items() {
+        let added = patterns.add_line(None, &relative_path(item.text()?).replacen("./", "/", 1)).map(drop);
+        item.accept(added.map_err(|error| format!("{error}; write a pattern such as \"old/**\"")));
+    }
+    node.accept(patterns.build().map_err(|error| format!("{error}; use fewer or simpler patterns")))
+}
+
+fn task<'a>((path, node): (&str, Node<'a>)) -> Option<(String, Node<'a>, When)> {
+    let when = node.fields(&["when"], &["args"])?.read("when", |node| node.choice(&When::NAMES, &[]));
+    Some((relative_path(path).trim_start_matches("./").to_owned(), node, when.unwrap_or(When::Always)))
+}
+
+/// Paths are often typed on Windows.
+fn relative_path(text: &str) -> String {
+    text.replace('\\', "/")
+}
+
+fn state(node: Node<'_>, variables: &Variables) -> Option<PathBuf> {
+    let filled = fill(&node.text_span()?, variables);
+    if let Some(problem) = filled.problems.into_iter().next() {
+        return node.keep(Err(problem.help("set it in the environment; the state folder cannot depend on the date")));
+    }
+    if filled.text.starts_with('~') || filled.text.contains("://") {
+        return node.fail("`state` must be a local folder", "write its full path, or use ${env:HOME}");
+    }
+    let folder = PathBuf::from(filled.text);
+    if folder.file_name().is_none() {
+        return node.fail("`state` cannot be a folder that holds the project", "give it a folder of its own");
+    }
+    Some(folder)
+}

@@ -1,0 +1,89 @@
+//! A table: its DDL and its YAML, merged.
+
+use std::collections::BTreeMap;
+
+use chrono::{NaiveTime, TimeDelta};
+use terrace_sql::{Column, Schema, Span, TableName};
+
+use crate::{Chain, Files, Load, Rule, RuleKind, Strategy, When};
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub name: TableName,
+    /// Its `table:` in YAML, else its CREATE TABLE.
+    pub span: Span,
+    pub comment: Option<String>,
+    pub owner: Option<String>,
+    pub domain: Option<String>,
+    pub process: Option<String>,
+    pub mart: Option<String>,
+    /// The name of one of the project's layers.
+    pub layer: Option<String>,
+    /// What its DDL declares, without any columns that a strategy appends.
+    pub schema: Option<Schema>,
+    /// The `LOCATION` in its DDL. Nothing is written there.
+    pub location: Option<String>,
+    /// The column that holds the batch date: a string unless the DDL types it. A table with neither DDL, `partition`
+    /// nor a load has none here, whatever a script may give it.
+    pub partition: Option<Column>,
+    pub retention: Option<TimeDelta>,
+    pub sla: Option<NaiveTime>,
+    /// By column name.
+    pub notes: BTreeMap<String, ColumnNote>,
+    /// `allow_empty: true`, or a load that lets an empty batch through.
+    pub allow_empty: bool,
+    /// When its load is due.
+    pub when: When,
+    pub external: Option<Files>,
+    pub load: Option<Load>,
+    /// Its own, then those of terrace.yaml and the preset.
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ColumnNote {
+    pub comment: Option<String>,
+    pub sensitive: bool,
+}
+
+impl Table {
+    /// A table of which only the name is known.
+    pub fn new(name: TableName, span: Span) -> Self {
+        Self {
+            name,
+            span,
+            comment: None,
+            owner: None,
+            domain: None,
+            process: None,
+            mart: None,
+            layer: None,
+            schema: None,
+            location: None,
+            partition: None,
+            retention: None,
+            sla: None,
+            notes: BTreeMap::new(),
+            allow_empty: false,
+            when: When::Always,
+            external: None,
+            load: None,
+            rules: Vec::new(),
+        }
+    }
+
+    /// Its chain if it is a zipper table: by its load, or else because it has a `zipper` rule.
+    pub fn chain(&self) -> Option<&Chain> {
+        if let Some(Load { strategy: Strategy::Zipper(zipper), .. }) = &self.load {
+            return Some(&zipper.chain);
+        }
+        self.rules.iter().find_map(|rule| match &rule.kind {
+            RuleKind::Zipper(chain) => Some(chain),
+            _ => None,
+        })
+    }
+
+    pub fn is_sensitive(&self, column: &str) -> bool {
+        self.notes.get(column).is_some_and(|note| note.sensitive)
+    }
+}

@@ -1,0 +1,2 @@
+# No layers, and no rules but a project's own.
+layers: {}
