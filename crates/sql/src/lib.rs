@@ -1,7 +1,27 @@
 //! Hive SQL text to statements with positions.
 
+mod diagnostic;
+mod lex;
+pub mod limits;
 mod name;
+mod parse;
+mod print;
+mod query;
+mod script;
+mod source;
+mod statement;
+#[cfg(test)]
+mod tests;
 mod types;
+mod variables;
 
+pub use diagnostic::{Diagnostic, nearest};
 pub use name::{TableName, quote_name, quote_text};
+pub use query::{Expression, Query, SortKeys};
+pub use script::parse_script;
+pub use source::{Source, Span};
+pub use statement::{
+    Alteration, CreateTable, CreateView, Insert, PartitionColumn, Refusal, Script, Statement, StatementKind, TableRef,
+};
 pub use types::{Column, Schema, Type};
+pub use variables::{Filled, Variables, fill};

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Diagnostic, Source, TableRef, parse};
+
 /// A qualified table name in lower case, as Hive keeps it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TableName {
@@ -16,6 +18,14 @@ impl TableName {
 
     pub fn new(database: &str, table: &str) -> Self {
         Self { database: database.to_lowercase(), table: table.to_lowercase() }
+    }
+
+    /// Reads `db.t`, or `t` for a table of the default database. Either part may be in backquotes.
+    pub fn parse(text: &str) -> Result<Self, Diagnostic> {
+        let span = Source::new("", text).whole();
+        let name = parse::fragment(&span, None, parse::table_name)
+            .map_err(|_| Diagnostic::new(format!("`{text}` is not a table's name")).help("write database.table"))?;
+        Ok(TableRef::new(&name, Self::DEFAULT_DATABASE, &span)?.name)
     }
 
     /// The name as it is written in SQL.

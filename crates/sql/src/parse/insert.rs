@@ -1,0 +1,108 @@
+//! Statements made of a query: `SELECT`, `INSERT`, and Hive's `FROM … INSERT … INSERT …`.
+
+use sqlparser::ast::{self, Expr, SetExpr, TypedString, UnaryOperator, Value, With};
+use sqlparser::parser::Parser;
+use sqlparser::tokenizer::Token;
+
+use super::from::{self, Sources};
+use super::select::{self, bare_query, query_after, query_in_brackets};
+use super::tokens::{Tokens, error_at};
+use super::{Context, Parsed};
+use crate::limits::MAX_INSERTS;
+use crate::variables::Reference;
+use crate::{Insert, PartitionColumn, StatementKind};
+
+pub(super) fn query_or_insert(parser: &mut Parser, context: &Context) -> Parsed<StatementKind> {
+    let with = select::with(parser)?;
+    let sources = parser.sees("FROM").then(|| from::sources(parser)).transpose()?;
+    if !parser.sees("INSERT") {
+        return Ok(StatementKind::Query(context.query(*query_after(parser, with, sources)?)));
+    }
+    let mut inserts = Vec::new();
+    while parser.sees("INSERT") && (inserts.is_empty() || sources.is_some()) {
+        if inserts.len() == MAX_INSERTS {
+            return parser.refuse(&format!("more than {MAX_INSERTS} INSERTs share one FROM"), "split the statement");
+        }
+        if parser.sees("INSERT OVERWRITE DIRECTORY") || parser.sees("INSERT OVERWRITE LOCAL DIRECTORY") {
+            let help = "insert into a table, or save the rows with `terrace query --format csv`";
+            return Ok(context.unsupported(parser, "INSERT OVERWRITE DIRECTORY", help));
+        }
+        inserts.push(insert(parser, context, with.clone(), sources.clone())?);
+    }
+    Ok(StatementKind::Insert(inserts))
+}
+
+fn insert(parser: &mut Parser, context: &Context, with: Option<With>, sources: Option<Sources>) -> Parsed<Insert> {
+    parser.require("INSERT")?;
+    let overwrite = parser.eat("OVERWRITE");
+    if !overwrite && !parser.eat("INTO") {
+        return parser.expecting("INTO or OVERWRITE");
+    }
+    parser.eat("TABLE");
+    let table = context.table(parser)?;
+    let partition = partition(parser)?;
+    let if_not_exists = overwrite && parser.eat("IF NOT EXISTS");
+    let columns = if query_in_brackets(parser, 0) { Vec::new() } else { parser.optional_list(Parser::lower_name)? };
+    let query = match sources {
+        Some(_) => query_after(parser, with, sources)?,
+        None => attach(with, select::query(parser)?),
+    };
+    Ok(Insert { table, overwrite, partition, if_not_exists, columns, query: context.query(*query) })
+}
+
+fn attach(with: Option<With>, mut query: Box<ast::Query>) -> Box<ast::Query> {
+    if with.is_some() && query.with.is_some() {
+        return bare_query(with, SetExpr::Query(query));
+    }
+    query.with = with.or(query.with);
+    query
+}
+
+/// `PARTITION (dt = '2024-01-01', hour)`, if it comes next.
+pub(super) fn partition(parser: &mut Parser) -> Parsed<Vec<PartitionColumn>> {
+    if !parser.eat("PARTITION") {
+        return Ok(Vec::new());
+    }
+    let place = parser.place();
+    let columns = parser.list(|parser| {
+        let name = parser.lower_name()?;
+        let value = parser.eat_token(Token::Eq).then(|| partition_value(parser)).transpose()?;
+        Ok(PartitionColumn { name, value })
+    })?;
+    match super::create::repeated(columns.iter().map(|column| column.name.as_str())) {
+        Some(name) => error_at(place, &format!("the partition column `{name}` is named twice"), "remove one"),
+        None => Ok(columns),
+    }
+}
+
+fn partition_value(parser: &mut Parser) -> Parsed<String> {
+    let place = parser.place();
+    let Some(value) = literal(&parser.parse_expr()?) else {
+        let help = "put it in quotes; for a computed value, name the column alone and select the value last";
+        return error_at(place, "a partition's value must be a string, a number or a date", help);
+    };
+    // Elsewhere `$x` may be meant as text. Here it would file a day's rows under a name that nothing reads.
+    match Reference::starting(&value).filter(|reference| reference.bare && reference.length == value.len()) {
+        Some(Reference { name, .. }) => {
+            let help = "give it one under `variables` in terrace.yaml";
+            error_at(place, &format!("the variable `{name}` has no value"), help)
+        }
+        None => Ok(value),
+    }
+}
+
+fn literal(expr: &Expr) -> Option<String> {
+    match expr {
+        Expr::Value(literal) | Expr::TypedString(TypedString { value: literal, .. }) => match &literal.value {
+            Value::SingleQuotedString(text) | Value::Number(text, _) => Some(text.clone()),
+            Value::Boolean(truth) => Some(truth.to_string()),
+            _ => None,
+        },
+        Expr::UnaryOp { op: UnaryOperator::Minus, expr } => {
+            literal(expr).filter(|digits| digits.parse::<f64>().is_ok()).map(|digits| format!("-{digits}"))
+        }
+        // A variable with no value, which is reported already.
+        Expr::Identifier(name) if name.value.contains("${") => Some(name.value.clone()),
+        _ => None,
+    }
+}

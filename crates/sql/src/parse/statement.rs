@@ -1,0 +1,210 @@
+//! Telling statements apart, and the short ones.
+
+use sqlparser::ast::{self, ObjectName, Spanned};
+use sqlparser::keywords::Keyword;
+use sqlparser::parser::Parser;
+use sqlparser::tokenizer::Token;
+
+use super::insert::{partition, query_or_insert};
+use super::tokens::{Tokens, error_at};
+use super::{Parsed, create, evident};
+use crate::lex::keyword;
+use crate::{Alteration, CreateView, Diagnostic, Filled, Query, Span, StatementKind, TableName, TableRef, nearest};
+
+/// They change no rows and no columns. A database exists as soon as it has a table.
+const NO_OPS: [&str; 13] = [
+    "CREATE DATABASE",
+    "CREATE SCHEMA",
+    "ANALYZE TABLE",
+    "MSCK",
+    "REPAIR TABLE",
+    "REFRESH",
+    "INVALIDATE METADATA",
+    "UNCACHE TABLE",
+    "CLEAR CACHE",
+    "DROP TEMPORARY FUNCTION",
+    "RELOAD",
+    "RESET",
+    "COMMIT",
+];
+
+/// The first words of statements that Hive or Spark has and Terrace does not run, with what to do instead.
+const UNSUPPORTED: [(&[&str], &str); 7] = [
+    (&["LOAD DATA", "IMPORT"], "give the table a `load` with `from: {file: …}`"),
+    (&["UPDATE", "DELETE", "MERGE"], "rewrite the table with INSERT OVERWRITE, or load it with the `merge` strategy"),
+    (&["CREATE TEMPORARY FUNCTION", "CREATE FUNCTION", "CREATE TEMPORARY MACRO"], "use built-in functions"),
+    (&["CREATE OR REPLACE TABLE"], "write DROP TABLE IF EXISTS, then CREATE TABLE"),
+    (&["CREATE MATERIALIZED VIEW"], "create a table or a view"),
+    (&["DROP DATABASE", "DROP SCHEMA"], "drop its tables one by one"),
+    (
+        &["SHOW", "DESCRIBE", "DESC", "EXPLAIN", "EXPORT", "GRANT", "REVOKE", "LOCK", "UNLOCK", "START", "ROLLBACK"],
+        "remove it from the script",
+    ),
+];
+
+/// Where a statement stands in its script.
+pub(crate) struct Context<'a> {
+    pub span: &'a Span,
+    pub filled: &'a Filled,
+    pub database: &'a str,
+}
+
+impl TableRef {
+    /// The table that a name of one or two parts means while `database` is in use. `within` is any part of its file.
+    pub fn new(name: &ObjectName, database: &str, within: &Span) -> Result<Self, Diagnostic> {
+        let span = within.source.locate(name.span());
+        let parts: Vec<&str> = name.0.iter().filter_map(|part| Some(part.as_ident()?.value.as_str())).collect();
+        match parts[..] {
+            [table] => Ok(Self { name: TableName::new(database, table), qualified: false, span }),
+            [database, table] => Ok(Self { name: TableName::new(database, table), qualified: true, span }),
+            _ => Err(Diagnostic::new(format!("`{name}` has too many parts for a table's name"))
+                .at(span)
+                .help("write database.table")),
+        }
+    }
+}
+
+impl Context<'_> {
+    pub(super) fn table(&self, parser: &mut Parser) -> Parsed<TableRef> {
+        let name = parser.dotted_name()?;
+        TableRef::new(&name, self.database, self.span)
+            .or_else(|error| error_at(name.span(), &error.message, &error.help.unwrap_or_default()))
+    }
+
+    pub(super) fn query(&self, tree: ast::Query) -> Query {
+        Query::from_ast(tree, self.span.clone())
+    }
+
+    pub(crate) fn refusal(&self, what: &str, help: &str) -> StatementKind {
+        let error = Diagnostic::new(format!("{what} is not supported")).at(self.span.clone()).help(help);
+        StatementKind::Unsupported(evident(error, self))
+    }
+
+    /// Passes over the rest of the statement.
+    pub(super) fn unsupported(&self, parser: &mut Parser, what: &str, help: &str) -> StatementKind {
+        while *parser.ahead(0) != Token::EOF {
+            parser.advance_token();
+        }
+        self.refusal(what, help)
+    }
+}
+
+pub(crate) fn statement(parser: &mut Parser, context: &Context) -> Parsed<StatementKind> {
+    const QUERIES: [&str; 5] = ["SELECT", "INSERT", "WITH", "FROM", "VALUES"];
+    if *parser.ahead(0) == Token::LParen || QUERIES.iter().any(|word| parser.sees(word)) {
+        return query_or_insert(parser, context);
+    }
+    if parser.eat_any(&NO_OPS) {
+        return no_op(parser);
+    }
+    for (phrases, help) in UNSUPPORTED {
+        if let Some(phrase) = phrases.iter().find(|phrase| parser.sees(phrase)) {
+            return Ok(context.unsupported(parser, phrase, help));
+        }
+    }
+    let opening = next_words(parser, 2);
+    let kind = if parser.eat("CREATE") {
+        create::create(parser, context)?
+    } else if parser.eat("DROP TABLE") {
+        let (if_exists, table) = (parser.eat("IF EXISTS"), context.table(parser)?);
+        parser.eat("PURGE");
+        Some(StatementKind::DropTable { table, if_exists })
+    } else if parser.eat("DROP VIEW") {
+        Some(StatementKind::DropView { if_exists: parser.eat("IF EXISTS"), view: context.table(parser)? })
+    } else if parser.eat_any(&["TRUNCATE TABLE", "TRUNCATE"]) {
+        Some(StatementKind::Truncate { table: context.table(parser)?, partition: static_partition(parser)? })
+    } else if parser.eat("ALTER TABLE") {
+        Some(alter_table(parser, context)?)
+    } else if parser.eat("USE") {
+        Some(StatementKind::Use(parser.lower_name()?))
+    } else if parser.eat_any(&["CACHE TABLE", "CACHE LAZY TABLE"]) {
+        Some(cache(parser, context)?)
+    } else if parser.eat_any(&["DROP", "ALTER"]) {
+        None
+    } else {
+        let word = next_words(parser, 1);
+        let near = nearest(&word, QUERIES.into_iter().chain(["CREATE", "DROP", "ALTER", "TRUNCATE", "USE", "SET"]));
+        let help = near.map_or("look for a stray `;` before this".to_owned(), |near| format!("did you mean {near}?"));
+        return parser.refuse(&format!("a statement cannot start with `{}`", parser.ahead(0)), &help);
+    };
+    Ok(kind.unwrap_or_else(|| context.unsupported(parser, &opening, "remove it from the script")))
+}
+
+fn next_words(parser: &Parser, count: usize) -> String {
+    let words = (0..count).map_while(|distance| match parser.ahead(distance) {
+        Token::Word(word) => Some(word.value.to_uppercase()),
+        _ => None,
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
+
+/// Passes over the rest, but not over a next statement whose `;` was forgotten.
+fn no_op(parser: &mut Parser) -> Parsed<StatementKind> {
+    const STARTS: [&str; 9] = ["INSERT", "SELECT", "CREATE", "DROP", "ALTER", "TRUNCATE", "USE", "SET", "LOAD DATA"];
+    while *parser.ahead(0) != Token::EOF && !STARTS.iter().any(|word| parser.sees(word)) {
+        parser.advance_token();
+    }
+    Ok(StatementKind::NoOp)
+}
+
+fn cache(parser: &mut Parser, context: &Context) -> Parsed<StatementKind> {
+    if (1..=3).any(|distance| *parser.ahead(distance) == Token::EOF) {
+        return no_op(parser);
+    }
+    Ok(StatementKind::CreateView(Box::new(CreateView { temporary: true, ..create::view(parser, context)? })))
+}
+
+fn static_partition(parser: &mut Parser) -> Parsed<Vec<(String, String)>> {
+    let place = parser.place();
+    let pairs = partition(parser)?.into_iter().map(|column| match column.value {
+        Some(value) => Ok((column.name, value)),
+        None => error_at(place, &format!("`{}` needs a value here", column.name), "give it one, or leave it out"),
+    });
+    pairs.collect()
+}
+
+fn alter_table(parser: &mut Parser, context: &Context) -> Parsed<StatementKind> {
+    let table = context.table(parser)?;
+    let mut rest = (0..).map(|distance| parser.ahead(distance)).take_while(|token| **token != Token::EOF);
+    let has_range =
+        rest.clone().any(|token| matches!(token, Token::Lt | Token::LtEq | Token::Gt | Token::GtEq | Token::Neq));
+    let has_location = rest.any(|token| keyword(token) == Keyword::LOCATION);
+    let change = if parser.eat_any(&["ADD COLUMNS", "ADD COLUMN"]) {
+        let columns = match parser.ahead(0) {
+            Token::LParen => parser.list(create::column)?,
+            _ => parser.parse_comma_separated(create::column)?,
+        };
+        parser.eat_any(&["CASCADE", "RESTRICT"]);
+        Alteration::AddColumns(columns)
+    } else if parser.sees("DROP PARTITION") || parser.sees("DROP IF EXISTS PARTITION") {
+        if has_range {
+            return Ok(context.unsupported(parser, "dropping a range of partitions", "name each partition with `=`"));
+        }
+        parser.advance_token();
+        let if_exists = parser.eat("IF EXISTS");
+        let one = |parser: &mut Parser| match parser.sees("PARTITION") {
+            true => static_partition(parser),
+            false => parser.expecting("PARTITION"),
+        };
+        let partitions = parser.parse_comma_separated(one)?;
+        parser.eat("PURGE");
+        Alteration::DropPartitions { partitions, if_exists }
+    } else if parser.eat_any(&["ADD PARTITION", "ADD IF NOT EXISTS PARTITION"]) {
+        let help = "read the files with `external` or a file `load` in the table's YAML";
+        return if has_location {
+            Ok(context.unsupported(parser, "ADD PARTITION … LOCATION", help))
+        } else {
+            no_op(parser)
+        };
+    } else {
+        partition(parser)?;
+        if parser.eat_any(&["RECOVER PARTITIONS", "CONCATENATE", "COMPACT", "TOUCH"]) {
+            return no_op(parser);
+        }
+        let words = if parser.sees("SET") || parser.sees("REPLACE") || parser.sees("ADD") { 2 } else { 1 };
+        let what = format!("ALTER TABLE … {}", next_words(parser, words));
+        let help = "create the table as it should be, and fill it with INSERT OVERWRITE";
+        return Ok(context.unsupported(parser, what.trim_end(), help));
+    };
+    Ok(StatementKind::AlterTable { table, change })
+}

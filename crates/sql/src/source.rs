@@ -1,0 +1,134 @@
+//! A file's text, and places in it.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use encoding_rs::{GB18030, UTF_8};
+use sqlparser::tokenizer::{Location, Span as TreeSpan};
+
+use crate::Diagnostic;
+use crate::limits::MAX_FILE_BYTES;
+
+#[derive(Debug)]
+pub struct Source {
+    /// As messages show it: relative to the project, with `/`. Empty for text that came from no file.
+    pub path: String,
+    pub text: String,
+    lines_before: usize,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    pub fn new(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        Self::part(path, text, 0)
+    }
+
+    /// Text from further down a file, such as SQL in YAML. Its lines are numbered as they are in that file.
+    pub fn part(path: impl Into<String>, text: impl Into<String>, lines_before: usize) -> Arc<Self> {
+        Arc::new(Self { path: path.into(), text: text.into(), lines_before, line_starts: OnceLock::new() })
+    }
+
+    /// Reads `file`, which messages will call `path`.
+    pub fn read(file: &Path, path: impl Into<String>) -> Result<Arc<Self>, Diagnostic> {
+        let path = path.into();
+        let mut bytes = Vec::new();
+        File::open(file)
+            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| Diagnostic::new(format!("cannot read {path}: {error}")))?;
+        Self::decode(path, &bytes)
+    }
+
+    /// Accepts UTF-8, UTF-16 with a byte order mark, and GBK.
+    pub fn decode(path: impl Into<String>, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
+        let path = path.into();
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(Diagnostic::new(format!("{path} is larger than {} MB", MAX_FILE_BYTES >> 20))
+                .help("split it, or list it under `exclude` in terrace.yaml; rows belong in a data file"));
+        }
+        // A byte order mark overrides the encoding that is named.
+        match [UTF_8, GB18030].into_iter().map(|encoding| encoding.decode(bytes)).find(|(.., malformed)| !malformed) {
+            Some((text, ..)) if !text.contains('\0') => Ok(Self::new(path, text)),
+            _ => Err(Diagnostic::new(format!("{path} is not text in UTF-8, GBK or UTF-16 with a byte order mark"))
+                .help("save it as UTF-8")),
+        }
+    }
+
+    /// The bytes in `range`, widened to whole characters and cut at the end of the text.
+    pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
+        let start = self.text.floor_char_boundary(range.start);
+        Span { source: Arc::clone(self), range: start..self.text.ceil_char_boundary(range.end).max(start) }
+    }
+
+    pub fn whole(self: &Arc<Self>) -> Span {
+        self.span(0..self.text.len())
+    }
+
+    /// The place of a node of a syntax tree that was parsed from this text.
+    pub fn locate(self: &Arc<Self>, node: TreeSpan) -> Span {
+        self.span(self.offset(node.start)..self.offset(node.end))
+    }
+
+    /// Columns count bytes, so that going to and from an offset does not depend on the length of the line.
+    pub(crate) fn location(&self, offset: usize) -> Location {
+        let starts = self.line_starts();
+        let line = starts.partition_point(|&start| start <= offset);
+        Location::new(line as u64, (offset - starts[line - 1] + 1) as u64)
+    }
+
+    fn offset(&self, location: Location) -> usize {
+        let line_start = self.line_starts().get((location.line as usize).saturating_sub(1));
+        line_start.map_or(self.text.len(), |start| start + (location.column as usize).saturating_sub(1))
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts
+            .get_or_init(|| [0].into_iter().chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect())
+    }
+}
+
+/// A place in a file. Prints as `file:line`.
+#[derive(Clone)]
+pub struct Span {
+    pub source: Arc<Source>,
+    pub range: Range<usize>,
+}
+
+impl Span {
+    /// Counted from 1.
+    pub fn line(&self) -> usize {
+        self.source.lines_before + self.source.location(self.range.start).line as usize
+    }
+
+    pub fn text(&self) -> &str {
+        self.source.text.get(self.range.clone()).unwrap_or_default()
+    }
+}
+
+impl PartialEq for Span {
+    fn eq(&self, other: &Self) -> bool {
+        self.range == other.range
+            && self.source.path == other.source.path
+            && self.source.lines_before == other.source.lines_before
+    }
+}
+
+impl Eq for Span {}
+
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.source.path.as_str() {
+            "" => write!(f, "line {}", self.line()),
+            path => write!(f, "{path}:{}", self.line()),
+        }
+    }
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self} ({:?})", self.range)
+    }
+}
