@@ -1,0 +1,57 @@
+//! A project's tasks in the order in which they run.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+use terrace_catalog::{BatchDate, Project};
+use terrace_sql::{Diagnostic, TableName};
+
+use crate::Task;
+use crate::order::{self, Place};
+
+#[derive(Clone, Debug)]
+pub struct TaskGraph {
+    tasks: Vec<Task>,
+}
+
+impl TaskGraph {
+    /// Fails if tasks form a cycle or overwrite one partition. A task with mistakes of its own is still in the graph.
+    ///
+    /// The date fills variables, which may stand in the names of tables and partitions.
+    pub fn build(project: &Project, date: BatchDate) -> Result<Self, Vec<Diagnostic>> {
+        let variables = project.variables(date);
+        let loads = project.tables.values().filter_map(|table| Some((table, table.load.as_ref()?)));
+        let mut tasks: Vec<_> =
+            loads.map(|(table, load)| Task::of_load(project, table, load, date, &variables)).collect();
+        tasks.par_extend(project.scripts.par_iter().filter_map(|file| Task::of_script(project, file, &variables)));
+
+        let places = order::places(&tasks)?;
+        let written: HashSet<TableName> = tasks.iter().flat_map(|task| task.outputs()).cloned().collect();
+        let is_external = |name: &TableName| project.tables.get(name).is_some_and(|table| table.external.is_some());
+        for task in &mut tasks {
+            let unwritten = task.reads.iter().filter(|it| !written.contains(&it.table) && !is_external(&it.table));
+            task.unwritten_inputs = unwritten.cloned().collect();
+        }
+        Ok(Self { tasks: in_order(tasks, &places) })
+    }
+
+    /// Each comes after its upstream tasks. Those that are equally far from the sources are in order of name.
+    pub fn tasks(&self) -> &[Task] {
+        &self.tasks
+    }
+}
+
+fn in_order(tasks: Vec<Task>, places: &[Place]) -> Vec<Task> {
+    let mut numbered: Vec<(usize, Task)> = tasks.into_iter().enumerate().collect();
+    numbered.sort_by_cached_key(|(found_at, task)| (places[*found_at].depth, task.name.clone()));
+    let mut positions = vec![0; numbered.len()];
+    for (position, (found_at, _)) in numbered.iter().enumerate() {
+        positions[*found_at] = position;
+    }
+    let renumber = |(found_at, task): (usize, Task)| {
+        let mut upstream: Vec<usize> = places[found_at].upstream.iter().map(|&earlier| positions[earlier]).collect();
+        upstream.sort_unstable();
+        Task { upstream, ..task }
+    };
+    numbered.into_iter().map(renumber).collect()
+}

@@ -1,0 +1,176 @@
+//! Which task runs before which, and the two things that leave no right order: a clash and a cycle.
+
+use std::collections::BTreeMap;
+
+use globset::Glob;
+use petgraph::Direction::Incoming;
+use petgraph::algo::{astar, has_path_connecting, kosaraju_scc};
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Topo, Walker};
+use terrace_catalog::When;
+use terrace_sql::{Diagnostic, Span, TableName};
+
+use crate::{Effect, Task, Write};
+
+/// Why one task waits for another: what the later one does to a table, and where.
+#[derive(Clone, Copy)]
+struct Reason<'a> {
+    /// It adds rows to the table, rather than reading it.
+    adds: bool,
+    table: &'a TableName,
+    span: &'a Span,
+}
+
+/// From the task that runs first to the one that waits.
+type Edge<'a> = (usize, usize, Reason<'a>);
+type Graph<'a> = DiGraph<(), Reason<'a>>;
+type Writers<'a> = BTreeMap<&'a TableName, Vec<(usize, &'a Write)>>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Place {
+    /// The tasks that run directly before it.
+    pub upstream: Vec<usize>,
+    /// The length of the longest chain of tasks before it.
+    pub depth: usize,
+}
+
+/// One for each task.
+pub(crate) fn places(tasks: &[Task]) -> Result<Vec<Place>, Vec<Diagnostic>> {
+    let mut writers = Writers::new();
+    for (index, task) in tasks.iter().enumerate() {
+        task.writes.iter().for_each(|write| writers.entry(&write.table).or_default().push((index, write)));
+    }
+    let mut graph = Graph::new();
+    let nodes: Vec<NodeIndex> = tasks.iter().map(|_| graph.add_node(())).collect();
+    let (firm, mut wishes): (Vec<_>, Vec<_>) =
+        reads(tasks, &writers).chain(appends(&writers)).partition(|edge| is_firm(tasks, edge));
+    for (first, then, reason) in firm {
+        graph.update_edge(nodes[first], nodes[then], reason);
+    }
+    let errors: Vec<_> = clashes(tasks, &writers).into_iter().chain(cycles(tasks, &graph)).collect();
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    // Scheduled tasks get their wishes first, so that a manual one never changes their order.
+    wishes.extend(reads_of_unfilled_names(tasks, &writers));
+    wishes.sort_by_key(|&(first, then, _)| tasks[first].when == When::Manual || tasks[then].when == When::Manual);
+    for (first, then, reason) in wishes {
+        if !graph.contains_edge(nodes[first], nodes[then])
+            && !has_path_connecting(&graph, nodes[then], nodes[first], None)
+        {
+            graph.add_edge(nodes[first], nodes[then], reason);
+        }
+    }
+    let mut places = vec![Place::default(); tasks.len()];
+    for node in Topo::new(&graph).iter(&graph) {
+        let upstream: Vec<usize> = graph.neighbors_directed(node, Incoming).map(NodeIndex::index).collect();
+        let depth = upstream.iter().map(|&earlier| places[earlier].depth + 1).max().unwrap_or(0);
+        places[node.index()] = Place { upstream, depth };
+    }
+    Ok(places)
+}
+
+fn reads<'a>(tasks: &'a [Task], writers: &Writers<'a>) -> impl Iterator<Item = Edge<'a>> {
+    let reads = tasks.iter().enumerate().flat_map(|(reader, task)| task.reads.iter().map(move |read| (reader, read)));
+    reads.flat_map(|(reader, read)| {
+        let others = writers.get(&read.table).into_iter().flatten().filter(move |(writer, _)| *writer != reader);
+        others.map(move |(writer, _)| (*writer, reader, Reason { adds: false, table: &read.table, span: &read.span }))
+    })
+}
+
+/// A script that writes `${db}.orders` fails for want of `db`. Meanwhile any `orders` may be the one it left stale.
+fn reads_of_unfilled_names<'a>(tasks: &'a [Task], writers: &Writers<'a>) -> Vec<Edge<'a>> {
+    let mut edges = Vec::new();
+    for (name, writes) in
+        writers.iter().map(|(name, writes)| (name.to_string(), writes)).filter(|(it, _)| it.contains("${"))
+    {
+        let literal_parts = name.split("${").enumerate().map(|(index, part)| match part.split_once('}') {
+            Some((_, after)) if index > 0 => globset::escape(after),
+            _ => globset::escape(part),
+        });
+        let Ok(pattern) = Glob::new(&literal_parts.collect::<Vec<_>>().join("*")) else { continue };
+        let pattern = pattern.compile_matcher();
+        for (reader, task) in tasks.iter().enumerate() {
+            for read in task.reads.iter().filter(|read| pattern.is_match(read.table.to_string())) {
+                let reason = Reason { adds: false, table: &read.table, span: &read.span };
+                edges.extend(writes.iter().map(|(writer, _)| (*writer, reader, reason)));
+            }
+        }
+    }
+    edges
+}
+
+/// Rows that were added first would be lost to the overwrite.
+fn appends<'a>(writers: &Writers<'a>) -> impl Iterator<Item = Edge<'a>> {
+    overlaps(writers)
+        .filter(|((_, first), (_, then))| replaces(first) && then.effect == Effect::Append)
+        .map(|((first, _), (then, write))| (first, then, Reason { adds: true, table: &write.table, span: &write.span }))
+}
+
+/// The pairs of writes, both ways round, by which different tasks may touch one partition.
+fn overlaps<'a>(writers: &Writers<'a>) -> impl Iterator<Item = ((usize, &'a Write), (usize, &'a Write))> {
+    let pairs = writers.values().flat_map(|all| {
+        let by_task = || all.chunk_by(|one, other| one.0 == other.0);
+        let tasks = by_task().flat_map(move |own| by_task().map(move |others| (own, others)));
+        let tasks = tasks.filter(|(own, others)| own[0].0 != others[0].0);
+        tasks.flat_map(|(own, others)| own.iter().flat_map(move |&one| others.iter().map(move |&other| (one, other))))
+    });
+    pairs.filter(|((_, one), (_, other))| {
+        let differs =
+            |(column, value): &(String, String)| other.partition.iter().any(|it| it.0 == *column && it.1 != *value);
+        !one.partition.iter().any(differs)
+    })
+}
+
+fn replaces(write: &Write) -> bool {
+    matches!(write.effect, Effect::Overwrite | Effect::Drop)
+}
+
+/// An edge that is not firm is kept only where it closes no cycle. A manual task is no part of the schedule; a task
+/// that cannot run has reads that are guesses; and one that reads a table that it writes mostly reads its own rows.
+fn is_firm(tasks: &[Task], &(first, then, reason): &Edge) -> bool {
+    let (first, then) = (&tasks[first], &tasks[then]);
+    let reads_own = !reason.adds && then.writes.iter().any(|write| write.table == *reason.table);
+    first.when != When::Manual && then.when != When::Manual && then.problems.is_empty() && !reads_own
+}
+
+/// One error for each task that overwrites what an earlier one does.
+fn clashes(tasks: &[Task], writers: &Writers) -> Vec<Diagnostic> {
+    let mut clashes = BTreeMap::new();
+    for ((first, one), (second, other)) in overlaps(writers) {
+        let scheduled = [first, second].iter().all(|&task| tasks[task].when != When::Manual);
+        if first < second && scheduled && replaces(one) && replaces(other) {
+            clashes.entry((second, &one.table)).or_insert_with(|| clash([&tasks[first], &tasks[second]], [one, other]));
+        }
+    }
+    clashes.into_values().collect()
+}
+
+fn clash([first, second]: [&Task; 2], [one, other]: [&Write; 2]) -> Diagnostic {
+    let values: BTreeMap<_, _> = one.partition.iter().chain(&other.partition).cloned().collect();
+    let values: Vec<_> = values.iter().map(|(column, value)| format!("{column}={value}")).collect();
+    let part = if values.is_empty() { String::new() } else { format!("partition {} of ", values.join("/")) };
+    Diagnostic::new(format!("{} and {} both overwrite {part}{}", first.name, second.name, one.table))
+        .at(one.span.clone())
+        .also(other.span.clone(), "also overwritten here")
+        .help("give each its own partition value, make one an INSERT INTO, or mark one `when: manual`")
+}
+
+/// One shortest cycle for each knot of tasks.
+fn cycles(tasks: &[Task], graph: &Graph) -> Vec<Diagnostic> {
+    let shortest = |knot: Vec<NodeIndex>| {
+        let start = *knot.iter().min().filter(|_| knot.len() > 1)?;
+        let (_, path) = astar(graph, start, |node| graph.contains_edge(node, start), |_| 1, |_| 0)?;
+        let name = |node: &NodeIndex| tasks[node.index()].name.as_str();
+        let names: Vec<_> = path.iter().chain([&start]).map(name).collect();
+        let mut error = Diagnostic::new(format!("these tasks wait for each other: {}", names.join(" → ")))
+            .help("read from a table further upstream, join the tasks in one script, or mark one `when: manual`");
+        for (first, then) in path.iter().zip(path.iter().skip(1).chain([&start])) {
+            let Reason { adds, table, span } = graph[graph.find_edge(*first, *then)?];
+            let verb = if adds { "adds to" } else { "reads" };
+            error = error.also(span.clone(), format!("{verb} {table}, which {} writes", name(first)));
+        }
+        Some(error)
+    };
+    kosaraju_scc(graph).into_iter().filter_map(shortest).collect()
+}

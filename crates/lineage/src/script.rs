@@ -1,0 +1,194 @@
+//! Resolving a script: what each statement reads and writes, given the temporary objects before it.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use terrace_sql::limits::with_stack;
+use terrace_sql::{
+    Alteration, Diagnostic, Query, Source, Span, Statement, StatementKind, TableName, TableRef, Variables, parse_script,
+};
+
+use crate::Read;
+use crate::query::qualify;
+
+#[derive(Clone, Debug)]
+pub struct ResolvedScript {
+    pub statements: Vec<ResolvedStatement>,
+    /// Every reason why it cannot run, by place: invalid and unsupported statements, and variables with no value.
+    pub problems: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ResolvedStatement {
+    pub span: Span,
+    /// Its queries are as [`crate::Resolved`] says, and temporary objects have names that [`is_temporary`].
+    pub kind: StatementKind,
+    /// Temporary objects are in neither list.
+    pub reads: Vec<Read>,
+    pub writes: Vec<Write>,
+}
+
+/// A change to a stored table.
+#[derive(Clone, Debug)]
+pub struct Write {
+    pub table: TableName,
+    pub span: Span,
+    pub effect: Effect,
+    /// The partition values that are written out. It may touch any partition that has them.
+    pub partition: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Creates the table with no rows, or adds columns.
+    Declare,
+    Append,
+    /// Replaces or removes rows.
+    Overwrite,
+    Drop,
+    /// Named by a statement that cannot be run.
+    Unknown,
+}
+
+/// Temporary objects are moved to databases of their own, so that none is ever taken for the stored table it hides.
+const TEMPORARY_DATABASE: &str = "_temporary";
+
+/// Whether the name is that of a temporary table or view, which ends with its script.
+pub fn is_temporary(name: &TableName) -> bool {
+    name.database.starts_with(TEMPORARY_DATABASE)
+}
+
+/// A temporary table belongs to a database, as in Hive. A temporary view belongs to none, as in Spark.
+#[derive(Default)]
+pub(crate) struct Temporaries(HashSet<TableName>);
+
+impl Temporaries {
+    fn table_name(name: &TableName) -> TableName {
+        TableName::new(&format!("{TEMPORARY_DATABASE}_{}", name.database), &name.table)
+    }
+
+    fn view_name(table: &TableRef) -> TableName {
+        if table.qualified {
+            Self::table_name(&table.name)
+        } else {
+            TableName::new(TEMPORARY_DATABASE, &table.name.table)
+        }
+    }
+
+    /// Points a name at the temporary object that hides it, if one does.
+    pub fn redirect(&self, table: &mut TableRef) {
+        if let Some(hiding) =
+            [Self::view_name(table), Self::table_name(&table.name)].iter().find_map(|it| self.0.get(it))
+        {
+            table.name = hiding.clone();
+        }
+    }
+
+    fn create(&mut self, table: &mut TableRef, name: TableName) {
+        table.name = name.clone();
+        self.0.insert(name);
+    }
+}
+
+/// Parses and resolves a script, or the text given to `terrace query`.
+pub fn resolve_script(source: &Arc<Source>, variables: &Variables) -> ResolvedScript {
+    with_stack(|| {
+        let script = parse_script(source, variables);
+        let mut problems = script.problems;
+        let mut temporaries = Temporaries::default();
+        let resolve = |Statement { span, database, mut kind }| {
+            let mut effects =
+                Effects { database: &database, temporaries: &mut temporaries, reads: Vec::new(), writes: Vec::new() };
+            problems.extend(effects.of(&mut kind).err());
+            ResolvedStatement { span, kind, reads: effects.reads, writes: effects.writes }
+        };
+        let statements = script.statements.into_iter().map(resolve).collect();
+        problems.sort_by_key(|problem| problem.span.as_ref().map(|span| span.range.start));
+        ResolvedScript { statements, problems }
+    })
+}
+
+/// Gathers what one statement does while it resolves the names in it.
+struct Effects<'a> {
+    database: &'a str,
+    temporaries: &'a mut Temporaries,
+    reads: Vec<Read>,
+    writes: Vec<Write>,
+}
+
+impl Effects<'_> {
+    /// Writes are noted before any error, so that a failing script still holds back their readers.
+    fn of(&mut self, kind: &mut StatementKind) -> Result<(), Diagnostic> {
+        match kind {
+            StatementKind::Query(query) => self.query(query)?,
+            StatementKind::Insert(inserts) => {
+                for insert in inserts.iter_mut() {
+                    let values = insert.partition.iter().filter_map(|it| Some((it.name.clone(), it.value.clone()?)));
+                    let effect = if insert.overwrite { Effect::Overwrite } else { Effect::Append };
+                    self.write(&mut insert.table, effect, values.collect());
+                }
+                inserts.iter_mut().try_for_each(|insert| self.query(&mut insert.query))?;
+            }
+            StatementKind::CreateTable(create) => {
+                create.like.iter_mut().for_each(|like| self.temporaries.redirect(like));
+                let resolved = create.query.iter_mut().try_for_each(|query| self.query(query));
+                if create.temporary {
+                    let name = Temporaries::table_name(&create.table.name);
+                    self.temporaries.create(&mut create.table, name);
+                }
+                let effect = if create.query.is_some() { Effect::Overwrite } else { Effect::Declare };
+                self.note(&create.table, effect, Vec::new());
+                resolved?;
+            }
+            StatementKind::CreateView(create) => {
+                self.query(&mut create.query)?;
+                if create.temporary {
+                    let name = Temporaries::view_name(&create.view);
+                    self.temporaries.create(&mut create.view, name);
+                }
+            }
+            StatementKind::DropTable { table, .. } => {
+                self.write(table, Effect::Drop, Vec::new());
+                self.temporaries.0.remove(&table.name);
+            }
+            StatementKind::DropView { view, .. } => {
+                self.temporaries.redirect(view);
+                self.temporaries.0.remove(&view.name);
+            }
+            StatementKind::Truncate { table, partition } => self.write(table, Effect::Overwrite, partition.clone()),
+            StatementKind::AlterTable { table, change: Alteration::AddColumns(_) } => {
+                self.write(table, Effect::Declare, Vec::new());
+            }
+            StatementKind::AlterTable { table, change: Alteration::DropPartitions { partitions, .. } } => {
+                partitions.iter().for_each(|values| self.write(table, Effect::Overwrite, values.clone()));
+            }
+            StatementKind::Unsupported(refusal) | StatementKind::Invalid(refusal) => {
+                refusal.writes.iter_mut().for_each(|table| self.write(table, Effect::Unknown, Vec::new()));
+                refusal.reads.iter_mut().for_each(|table| self.temporaries.redirect(table));
+                let stored = refusal.reads.iter().filter(|table| !is_temporary(&table.name));
+                self.reads.extend(stored.map(|table| Read::new(&table.name, &table.span)));
+            }
+            StatementKind::Use(_) | StatementKind::Set { .. } | StatementKind::NoOp => {}
+        }
+        match kind {
+            StatementKind::Unsupported(refusal) => Err(refusal.error.clone()),
+            _ => Ok(()),
+        }
+    }
+
+    fn query(&mut self, query: &mut Query) -> Result<(), Diagnostic> {
+        self.reads.extend(qualify(query, self.database, self.temporaries)?);
+        Ok(())
+    }
+
+    fn write(&mut self, table: &mut TableRef, effect: Effect, partition: Vec<(String, String)>) {
+        self.temporaries.redirect(table);
+        self.note(table, effect, partition);
+    }
+
+    fn note(&mut self, table: &TableRef, effect: Effect, partition: Vec<(String, String)>) {
+        if !is_temporary(&table.name) {
+            self.writes.push(Write { table: table.name.clone(), span: table.span.clone(), effect, partition });
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! A task, and finding what it reads and writes.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use terrace_catalog::{BatchDate, Load, Origin, Project, ScriptFile, Table, When};
+use terrace_sql::{Diagnostic, Query, Source, StatementKind, TableName, Variables};
+
+use crate::{Effect, Read, ResolvedStatement, Write, expand_views, resolve_query, resolve_script};
+
+#[derive(Clone, Debug)]
+pub struct Task {
+    /// A load's table, or a script's path.
+    pub name: String,
+    pub work: Work,
+    pub when: When,
+    /// The first mention of each stored table that it reads. Views are looked through.
+    pub reads: Vec<Read>,
+    /// Its changes to rows that outlast it.
+    pub writes: Vec<Write>,
+    /// Every stored table that it changes in any way. Tasks that share one cannot run at the same time.
+    pub locks: BTreeSet<TableName>,
+    /// The tasks that run before it, as positions in [`crate::TaskGraph::tasks`].
+    pub upstream: Vec<usize>,
+    /// Its reads of tables that no task writes and that are not external.
+    pub unwritten_inputs: Vec<Read>,
+    /// If there are any, it fails when it is run.
+    pub problems: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Work {
+    Load(TableName),
+    Script(Arc<Source>),
+}
+
+impl Task {
+    /// The tables of [`Self::writes`].
+    pub fn outputs(&self) -> BTreeSet<&TableName> {
+        self.writes.iter().map(|write| &write.table).collect()
+    }
+
+    fn new(name: String, work: Work, when: When) -> Self {
+        Self {
+            name,
+            work,
+            when,
+            reads: Vec::new(),
+            writes: Vec::new(),
+            locks: BTreeSet::new(),
+            upstream: Vec::new(),
+            unwritten_inputs: Vec::new(),
+            problems: Vec::new(),
+        }
+    }
+
+    pub(crate) fn of_load(
+        project: &Project,
+        table: &Table,
+        load: &Load,
+        date: BatchDate,
+        variables: &Variables,
+    ) -> Self {
+        let mut task = Self::new(table.name.to_string(), Work::Load(table.name.clone()), table.when);
+        match &load.from {
+            Origin::Table { name, span } => task.reads.push(Read::new(name, span)),
+            Origin::Sql(text) => task.add_reads(
+                Query::parse_filled(text, variables)
+                    .and_then(|query| Ok(resolve_query(&query, TableName::DEFAULT_DATABASE)?.reads)),
+            ),
+            Origin::File(_) => {}
+        }
+        let batch = table.partition.iter().filter(|_| load.strategy.is_partitioned());
+        let partition = batch.filter_map(|it| Some((it.name.clone(), project.calendar.value(date, &it.kind).ok()?)));
+        let (span, partition) = (load.span.clone(), partition.collect());
+        task.writes.push(Write { table: table.name.clone(), span, effect: Effect::Overwrite, partition });
+        task.locks.insert(table.name.clone());
+        task.through_views(project)
+    }
+
+    /// `None` if the script moves no rows.
+    pub(crate) fn of_script(project: &Project, file: &ScriptFile, variables: &Variables) -> Option<Self> {
+        let script = resolve_script(&file.source, variables);
+        if !script.statements.iter().any(moves_rows) {
+            return None;
+        }
+        let mut task = Self::new(file.source.path.clone(), Work::Script(Arc::clone(&file.source)), file.when);
+        task.problems = script.problems;
+        let scratch = scratch_tables(&script.statements);
+        for ResolvedStatement { kind, mut reads, writes, .. } in script.statements {
+            match kind {
+                // Its tables count where it is read.
+                StatementKind::CreateView(create) if project.views.contains_key(&create.view.name) => continue,
+                // Without DDL, a table has no columns to copy until it is loaded.
+                StatementKind::CreateTable(create) => {
+                    let has_ddl = |name| project.tables.get(name).is_some_and(|table| table.schema.is_some());
+                    let needed = create.like.iter().filter(|it| !has_ddl(&it.name) && !crate::is_temporary(&it.name));
+                    reads.extend(needed.map(|like| Read::new(&like.name, &like.span)));
+                }
+                _ => {}
+            }
+            task.reads.extend(reads);
+            task.locks.extend(writes.iter().map(|write| write.table.clone()));
+            task.writes
+                .extend(writes.into_iter().filter(|it| it.effect != Effect::Declare && !scratch.contains(&it.table)));
+        }
+        let mut task = task.through_views(project);
+        task.reads.retain(|read| !scratch.contains(&read.table));
+        Some(task)
+    }
+
+    fn add_reads(&mut self, reads: Result<Vec<Read>, Diagnostic>) {
+        match reads {
+            Ok(reads) => self.reads.extend(reads),
+            Err(problem) => self.problems.push(problem),
+        }
+    }
+
+    fn through_views(mut self, project: &Project) -> Self {
+        let named = std::mem::take(&mut self.reads);
+        self.add_reads(expand_views(project, &named).map(|expanded| expanded.tables));
+        let mut seen = HashSet::new();
+        self.reads.retain(|read| seen.insert(read.table.clone()));
+        self
+    }
+}
+
+fn moves_rows(statement: &ResolvedStatement) -> bool {
+    match &statement.kind {
+        StatementKind::Insert(_) | StatementKind::CreateTable(_) => {
+            statement.writes.iter().any(|write| write.effect != Effect::Declare)
+        }
+        StatementKind::Unsupported(refusal) => !refusal.declares_only,
+        // Nobody can say what it would have done.
+        StatementKind::Invalid(_) => true,
+        _ => false,
+    }
+}
+
+/// The tables that a script creates and leaves dropped. They are its own affair, whoever else uses their names.
+fn scratch_tables(statements: &[ResolvedStatement]) -> HashSet<TableName> {
+    let mut created = HashSet::new();
+    let mut last_effects = HashMap::new();
+    for statement in statements {
+        if let StatementKind::CreateTable(create) = &statement.kind {
+            created.insert(create.table.name.clone());
+        }
+        last_effects.extend(statement.writes.iter().map(|write| (&write.table, write.effect)));
+    }
+    created.retain(|table| last_effects.get(table) == Some(&Effect::Drop));
+    created
+}
