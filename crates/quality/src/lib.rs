@@ -1,1 +1,17 @@
 //! Rules to measures to verdicts.
+//!
+//! Each kind in `rules/` turns a rule into a plan: which counts it needs, as Hive SQL. `measure` takes the counts of
+//! all plans in as few queries as it can, and `verdict` judges them. Nothing here knows which engine answers.
+
+mod audit;
+mod measure;
+mod plan;
+mod result;
+mod rules;
+mod samples;
+mod sql;
+mod subject;
+mod verdict;
+
+pub use audit::{Batch, audit, verify_chains};
+pub use result::{RuleResult, Status};
