@@ -64,7 +64,7 @@ fn command(context: &Context) -> Option<Result<StatementKind, Diagnostic>> {
         _ => return None,
     };
     // Hive would take the next statement as part of the value, and skip it in silence.
-    if arguments.trim_start().lines().skip(1).any(starts_statement) {
+    if without_comments(arguments).trim_start().lines().skip(1).any(starts_statement) {
         return Some(Err(Diagnostic::new(format!("this {} runs on into the next statement", word.to_uppercase()))
             .at(context.span.clone())
             .help("end it with `;`")));
@@ -73,8 +73,11 @@ fn command(context: &Context) -> Option<Result<StatementKind, Diagnostic>> {
 }
 
 fn starts_statement(line: &str) -> bool {
-    const STARTS: [&str; 8] = ["insert", "create", "drop", "alter", "truncate", "use", "set", "load"];
-    line.split_whitespace().next().is_some_and(|word| STARTS.iter().any(|start| start.eq_ignore_ascii_case(word)))
+    const STARTS: [&str; 7] = ["create", "drop", "alter", "truncate", "use", "set", "load"];
+    let line = line.to_lowercase();
+    let mut words = line.split_whitespace().peekable();
+    // INSERT may follow WITH or FROM on its line.
+    words.peek().is_some_and(|first| STARTS.contains(first)) || words.any(|word| word == "insert")
 }
 
 fn without_comments(arguments: &str) -> String {

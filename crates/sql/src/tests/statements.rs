@@ -154,6 +154,7 @@ fn mistakes_in_statements_are_named() {
         ("insert into t partition (dt='$do_date') select 1", "the variable `do_date` has no value"),
         ("selct 1", "did you mean SELECT?"),
         ("set a=b\ninsert into t select 1", "runs on into the next statement"),
+        ("set a=b\nfrom s insert into t select 1", "runs on into the next statement"),
         ("msck repair table t\ninsert into t select 1", "missing comma, operator or `;`"),
     ] {
         let problem = problem(text);
