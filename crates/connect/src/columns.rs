@@ -1,7 +1,7 @@
 //! How the columns of files meet those that the target expects.
 
 use itertools::Itertools;
-use terrace_engine::{Error, Misfit, Result};
+use terrace_engine::{Error, Misfit, Numeral, Result};
 use terrace_sql::{Column, Type, nearest};
 
 use crate::Files;
@@ -48,7 +48,9 @@ impl Files {
             Type::Date | Type::Timestamp => "write a real date, year first, as in 2024-03-01 or 2024-03-01 08:30:00",
             Type::Array(_) | Type::Map(..) | Type::Struct(_) => "write it as JSON of that shape",
             Type::String => "correct the file",
-            _ if value.contains("E+") => "a spreadsheet may have cut its digits, so export it in full",
+            _ if Numeral::parse(value).is_some_and(|numeral| numeral.cut_by_spreadsheet) => {
+                "a spreadsheet may have cut its digits, so export it in full"
+            }
             _ if value.contains(',') => "write numbers with a decimal point and no separators",
             _ => "correct the value",
         };

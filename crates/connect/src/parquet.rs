@@ -1,6 +1,7 @@
 //! Parquet files. A footer is parsed once, and each row group is a piece.
 
 use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, RecordBatchReader};
@@ -11,12 +12,12 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use parquet::basic::Type as Physical;
 use parquet::file::metadata::ParquetStatisticsPolicy;
-use terrace_engine::{Error, Fit, Result, Value, convert, hive_type};
+use terrace_engine::{Fit, Result, Value, convert, hive_type};
 use terrace_sql::{Column, Type};
 
 use crate::columns::{column_name, decimal_holding, excerpt, is_number};
 use crate::data_file::{DataFile, Place};
-use crate::source::{Arrays, Piece, Survey};
+use crate::source::{Arrays, Piece, Stream, Survey, until_error};
 use crate::{BATCH_ROWS, Files};
 
 #[derive(Debug)]
@@ -94,10 +95,11 @@ fn refuse_retyped(groups: &[RowGroup], column: &Column, own: Type) -> Result<()>
 
 impl ParquetFile {
     fn open(file: &Arc<DataFile>, options: &Arc<Files>) -> Result<Self> {
+        let bytes = file.open()?;
         let plain = ArrowReaderOptions::new()
             .with_skip_arrow_metadata(true)
             .with_column_stats_policy(ParquetStatisticsPolicy::SkipAll);
-        let plain = ArrowReaderMetadata::load(&file.open()?, plain).map_err(|error| damaged(file, error))?;
+        let plain = decoding(file, || ArrowReaderMetadata::load(&bytes, plain))?;
         let mut leaves = plain.parquet_schema().columns().iter().map(|leaf| leaf.physical_type());
         let fields: Fields = plain.schema().fields().iter().map(|field| decoded_as(field, &mut leaves)).collect();
         let names = fields.iter().map(|field| column_name(field.name())).collect_vec();
@@ -106,8 +108,7 @@ impl ParquetFile {
         }
         options.require(file, Place::Whole, &names.iter().map(String::as_str).collect_vec(), "correct the file")?;
         let direct = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
-        let footer =
-            ArrowReaderMetadata::try_new(plain.metadata().clone(), direct).map_err(|error| damaged(file, error))?;
+        let footer = decoding(file, || ArrowReaderMetadata::try_new(plain.metadata().clone(), direct))?;
         Ok(Self { file: file.clone(), options: options.clone(), footer, names })
     }
 
@@ -144,8 +145,14 @@ fn decoded_as(field: &FieldRef, leaves: &mut impl Iterator<Item = Physical>) -> 
     Arc::new(field.as_ref().clone().with_data_type(kind))
 }
 
-fn damaged(file: &DataFile, error: impl Display) -> Error {
-    file.error(Place::Whole, format!("it is cut short, damaged or not Parquet ({error}); deliver it again"))
+/// Runs a step of the Parquet decoder, which panics at some kinds of damage.
+fn decoding<T, E: Display>(file: &DataFile, step: impl FnOnce() -> Result<T, E>) -> Result<T> {
+    let cause = match catch_unwind(AssertUnwindSafe(step)) {
+        Ok(Ok(decoded)) => return Ok(decoded),
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "its parts contradict each other".into(),
+    };
+    Err(file.error(Place::Whole, format!("it is cut short, damaged or not Parquet ({cause}); deliver it again")))
 }
 
 impl Piece for RowGroup {
@@ -153,26 +160,25 @@ impl Piece for RowGroup {
         &self.parquet.file
     }
 
-    fn read(&self, columns: Vec<Column>) -> Result<Box<dyn Iterator<Item = Result<Arrays>> + Send>> {
+    fn read(&self, columns: Vec<Column>) -> Result<Stream<Arrays>> {
         let parquet = self.parquet.clone();
         let held = columns.iter().filter_map(|column| parquet.names.iter().position(|name| *name == column.name));
-        let reader = ParquetRecordBatchReaderBuilder::new_with_metadata(parquet.file.open()?, parquet.footer.clone())
+        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(parquet.file.open()?, parquet.footer.clone())
             .with_projection(ProjectionMask::roots(parquet.footer.parquet_schema(), held))
             .with_row_groups(vec![self.index])
-            .with_batch_size(BATCH_ROWS)
-            .build()
-            .map_err(|error| damaged(&parquet.file, error))?;
+            .with_batch_size(BATCH_ROWS);
+        let mut reader = decoding(&parquet.file, || builder.build())?;
         let decoded = reader.schema().fields().iter().map(|field| column_name(field.name())).collect_vec();
         let positions = columns.iter().map(|column| decoded.iter().position(|name| *name == column.name)).collect_vec();
         let mut rows_before = self.rows_before;
-        Ok(Box::new(reader.map(move |batch| {
-            let batch = batch.map_err(|error| damaged(&parquet.file, error))?;
+        Ok(until_error(move || {
+            let Some(batch) = decoding(&parquet.file, || reader.next().transpose())? else { return Ok(None) };
             let typed = columns.iter().zip(&positions).map(|(column, position)| {
                 position.map(|position| parquet.typed(batch.column(position), column, rows_before)).transpose()
             });
             let arrays = Arrays { rows: batch.num_rows(), columns: typed.try_collect()? };
             rows_before += batch.num_rows() as u64;
-            Ok(arrays)
-        })))
+            Ok(Some(arrays))
+        }))
     }
 }

@@ -14,11 +14,18 @@ use crate::data_file::{DataFile, Place};
 use crate::locate::locate;
 use crate::{Files, Format, parquet, text};
 
+pub(crate) type Stream<T> = Box<dyn Iterator<Item = Result<T>> + Send>;
+
+/// Calls `next` until it gives nothing or fails: a reader that has failed is in no state to go on.
+pub(crate) fn until_error<T: 'static>(mut next: impl FnMut() -> Result<Option<T>> + Send + 'static) -> Stream<T> {
+    Box::new(std::iter::from_fn(move || next().transpose()).take_while_inclusive(Result::is_ok))
+}
+
 /// A part of one file that can be read by itself.
 pub(crate) trait Piece: Debug + Send + Sync {
     fn file(&self) -> &DataFile;
 
-    fn read(&self, columns: Vec<Column>) -> Result<Box<dyn Iterator<Item = Result<Arrays>> + Send>>;
+    fn read(&self, columns: Vec<Column>) -> Result<Stream<Arrays>>;
 }
 
 /// Some rows of a piece.

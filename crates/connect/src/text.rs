@@ -20,7 +20,7 @@ use terrace_engine::Result;
 use terrace_sql::Column;
 
 use crate::data_file::{DataFile, Place};
-use crate::source::{Arrays, Piece, Survey};
+use crate::source::{Arrays, Piece, Stream, Survey, until_error};
 use crate::{Files, Format};
 
 trait RowReader: Send {
@@ -80,20 +80,16 @@ impl TextFile {
         Ok(has_rows)
     }
 
-    fn chunks<F>(&self, wanted: F) -> Result<impl Iterator<Item = Result<Chunk>> + Send + use<F>>
-    where
-        F: Fn(&str) -> bool + Send + 'static,
-    {
+    fn chunks(&self, wanted: impl Fn(&str) -> bool + Send + 'static) -> Result<Stream<Chunk>> {
         let mut chunk = ChunkBuilder::new(Box::new(wanted));
         let mut rows: Box<dyn RowReader> = match &self.layout {
             Some(layout) => Box::new(delimited::Rows::open(&self.file, layout, &self.options, &mut chunk)?),
             None => Box::new(json_lines::Rows::open(&self.file, &self.options)?),
         };
-        let mut next = move || {
+        Ok(until_error(move || {
             while !chunk.is_full() && rows.read_row(&mut chunk)? {}
             Ok(chunk.finish())
-        };
-        Ok(std::iter::from_fn(move || next().transpose()).take_while_inclusive(Result::is_ok))
+        }))
     }
 }
 
@@ -102,7 +98,7 @@ impl Piece for TextFile {
         &self.file
     }
 
-    fn read(&self, columns: Vec<Column>) -> Result<Box<dyn Iterator<Item = Result<Arrays>> + Send>> {
+    fn read(&self, columns: Vec<Column>) -> Result<Stream<Arrays>> {
         let names = columns.iter().map(|column| column.name.clone()).collect_vec();
         let chunks = self.chunks(move |name| names.iter().any(|wanted| wanted == name))?;
         let Self { file, options, .. } = self.clone();

@@ -138,11 +138,23 @@ fn each<T: Default>(texts: &StringViewArray, read: impl Fn(&str) -> Option<T>) -
     let mut values = Vec::with_capacity(texts.len());
     for (row, text) in texts.iter().enumerate() {
         values.push(match text {
-            Some(text) => read(text.trim()).ok_or_else(|| Misfit::at(texts, row))?,
+            Some(text) => {
+                read(text.trim()).or_else(|| read(&half_width(text.trim()))).ok_or_else(|| Misfit::at(texts, row))?
+            }
             None => T::default(),
         });
     }
     Ok(values)
+}
+
+/// Digits and signs as a Chinese input method types them, in ASCII.
+fn half_width(text: &str) -> String {
+    let narrow = |letter| match letter {
+        '！'..='～' => char::from((u32::from(letter) - 0xFEE0) as u8),
+        '−' => '-',
+        other => other,
+    };
+    text.chars().map(narrow).collect()
 }
 
 fn boolean(text: &str) -> Option<bool> {

@@ -20,11 +20,11 @@ fn a_file_as_people_save_it_gives_the_clean_rows() {
     let utf16 = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let mut variants = vec![utf16, GBK.encode(CLEAN).0.into(), gzip(CLEAN.as_bytes())];
     variants.push([gzip(&CLEAN.as_bytes()[..12]), gzip(&CLEAN.as_bytes()[12..])].concat());
-    variants.extend([";", "\t", "|", "\u{1}"].map(|delimiter| CLEAN.replace(',', delimiter).into()));
+    variants.extend([";", "\t", "|", "\u{1}", ", "].map(|delimiter| CLEAN.replace(',', delimiter).into()));
     variants.extend(["\r\n", "\r", "\n\n", "\n,\n", "\n  \n"].map(|end| CLEAN.replace('\n', end).into()));
     let others = [format!("\u{feff}{CLEAN}"), CLEAN.trim_end().into(), CLEAN.replace('\n', ",\n")];
     variants.extend(others.map(Vec::from));
-    variants.push(CLEAN.replace("id,name", "\"ID\", Name ").into());
+    variants.push(CLEAN.replace("id,name", "\"ID\",Name ").into());
     for bytes in variants {
         csv(&bytes).gives(COLUMNS, &ROWS);
         csv(&bytes).declared(COLUMNS).gives(COLUMNS, &ROWS);
@@ -94,6 +94,8 @@ fn a_damaged_file_stops_the_read() {
     damaged(b"3,a\xff\n").stops(&["in.csv:4", "not UTF-8"]);
     damaged(b"3,\xe5\xbc").stops(&["in.csv:4", "not UTF-8"]);
     damaged(CLEAN.as_bytes()).stops(&["in.csv:4", "header is repeated"]);
+    csv("id, name\n1, \"a\"\n").stops(&["in.csv:2", "between a delimiter and a quote"]);
+    csv("id\u{1}name\r1\u{1}a\r").stops(&["in.csv:1", "CR alone"]);
     let whole = gzip(CLEAN.as_bytes());
     for length in 0..whole.len() {
         input("in.csv.gz", &whole[..length]).declared(COLUMNS).stops(&["in.csv.gz", "cut short"]);
@@ -117,8 +119,26 @@ fn other_encodings_must_be_named() {
 }
 
 #[test]
+fn text_that_is_both_gbk_and_utf8_is_not_guessed() {
+    csv(GBK.encode("id,name\n1,女\n").0).stops(&["in.csv:2", "UTF-8 or GBK"]);
+    for name in ["女", "Šimon", "¥5", "Москва"] {
+        csv(format!("id,name\n1,{name}\n")).gives(COLUMNS, &[&format!("1|{name}")]);
+    }
+}
+
+#[test]
+fn a_file_or_a_character_may_end_where_a_block_does() {
+    for length in 65_522..65_528 {
+        for last in ["b", "张"] {
+            let name = "a".repeat(length) + last;
+            csv(format!("id,name\n1,{name}")).gives(COLUMNS, &[&format!("1|{name}")]);
+        }
+    }
+}
+
+#[test]
 fn short_or_late_gbk_is_recognised() {
-    for name in ["男", "张三", "李四", "王五", "上海", "正常", "深圳市", "已支付", "陈鑫", "刘𠮷"]
+    for name in ["男", "张三", "李四", "王五", "上海", "正常", "深圳市", "已支付", "陈鑫", "北京市海淀区的刘𠮷"]
     {
         let text = format!("id,name\n{}2,{name}\n", "1,a\n".repeat(if name == "男" { 20_000 } else { 1 }));
         let rows = csv(encoding_rs::GB18030.encode(&text).0).read().unwrap();

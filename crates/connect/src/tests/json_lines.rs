@@ -28,7 +28,7 @@ fn new_keys_keep_their_digits_and_their_kind() {
 
 #[test]
 fn declared_nested_types_are_built() {
-    let columns = "a array<struct<x:int,y:date>>, m map<int,decimal(3,1)>";
+    let columns = "a array<struct<`x`:int,`y`:date>>, m map<int,decimal(3,1)>";
     let rows = [r#"{"a": [{"Y": "2024/3/1", "x": 1}, null, {}], "m": {"1": 2, "3": null}}"#, r#"{"a": [], "m": null}"#];
     let expected = ["[{1, 2024-03-01}, NULL, {NULL, NULL}]|{1 -> 2.0, 3 -> NULL}", "[]|NULL"];
     lines(&rows).declared(columns).gives(columns, &expected);
@@ -47,6 +47,7 @@ fn a_bad_line_stops_the_read() {
     let after_a_good_line = |line| lines(&[r#"{"id": 1}"#, line]).declared("id int");
     after_a_good_line(r#"{"id": 2"#).stops(&["in.jsonl:2", "not one JSON object"]);
     after_a_good_line(r#"{"id": 2}{"id": 3}"#).stops(&["in.jsonl:2", "not one JSON object"]);
+    after_a_good_line(r#"{"id": -Infinity}"#).stops(&["in.jsonl:2", "no bare NaN"]);
     after_a_good_line(r#"[{"id": 2}]"#).stops(&["in.jsonl:2", "JSON array"]);
     after_a_good_line(r#"{"id": 2, "ID": 3}"#).stops(&["in.jsonl:2", "`ID` comes twice"]);
     after_a_good_line(r#"{"id": "two"}"#).stops(&["in.jsonl:2", "`id` is int", "'two'"]);

@@ -88,3 +88,14 @@ fn a_truncated_file_stops_the_read() {
         input("in.parquet", &whole[..length]).stops(&["in.parquet", "cut short"]);
     }
 }
+
+#[test]
+fn damage_anywhere_gives_rows_or_an_error_that_names_the_file() {
+    let whole = written(vec![("v", Arc::new(StringArray::from(vec!["a", "b"])))]);
+    for position in 0..whole.len() {
+        let mut bytes = whole.clone();
+        bytes[position] ^= 1;
+        let message = input("in.parquet", bytes).read().err().map(|error| error.to_string());
+        assert!(message.is_none_or(|message| message.starts_with("in.parquet")), "byte {position}");
+    }
+}

@@ -8,7 +8,7 @@ fn column_of(values: &[&str]) -> Input {
 fn a_new_column_gets_a_type_that_changes_no_value() {
     let cases: &[(&str, &[&str])] = &[
         ("bigint", &["1", " -20 ", "", "13800000000"]),
-        ("decimal(22,2)", &["1", "10.50", ".5"]),
+        ("decimal(22,2)", &["1", "10.50", ".5", "1.5E+03"]),
         ("double", &["0.30000000000000004", "1e-07"]),
         ("double", &["1.5", "NaN"]),
         ("decimal(38,21)", &["0.123456789012345678901"]),

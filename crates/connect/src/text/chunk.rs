@@ -75,7 +75,9 @@ impl ChunkBuilder {
     pub fn column(&mut self, name: String) -> usize {
         let entry = self.columns.entry(name);
         let position = entry.index();
-        entry.or_insert_with_key(|name| (self.wanted)(name).then(|| (StringViewBuilder::new(), Written::Field)));
+        // Left to grow, blocks reach 2 MB, which every column of every later batch would then hold.
+        let cells = || (StringViewBuilder::new().with_fixed_block_size(32 << 10), Written::Field);
+        entry.or_insert_with_key(|name| (self.wanted)(name).then(cells));
         position
     }
 

@@ -65,7 +65,9 @@ impl Utf8Reader {
         text.clear();
         let decoder = match (&mut self.decoder, Encoding::ascii_valid_up_to(&self.undecoded)) {
             (Some(decoder), _) => decoder,
-            (None, 0) => self.decoder.insert(detect(&self.undecoded, self.at_end)?.new_decoder_without_bom_handling()),
+            (None, 0) if !self.undecoded.is_empty() => {
+                self.decoder.insert(detect(&self.undecoded, self.at_end)?.new_decoder_without_bom_handling())
+            }
             (None, ascii) => {
                 text.extend(self.undecoded.drain(..ascii));
                 return Ok(true);
@@ -88,20 +90,35 @@ impl Utf8Reader {
 
 /// Tells UTF-8 from GBK, given bytes from the first that is not ASCII. Other encodings are too alike to trust a guess.
 fn detect(bytes: &[u8], at_end: bool) -> io::Result<&'static Encoding> {
+    if str::from_utf8(bytes).is_ok_and(could_be_gbk) {
+        return Err(io::Error::other("the text here could be UTF-8 or GBK; set `encoding` to utf-8 or gbk"));
+    }
     // UTF-8 with a damaged byte can be valid GBK, and would load as nonsense.
     let bad: usize = bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
-    if 4 * bad <= bytes.iter().filter(|byte| !byte.is_ascii()).count() {
+    let beyond_ascii = bytes.iter().filter(|byte| !byte.is_ascii()).count();
+    if 4 * bad <= beyond_ascii {
         return Ok(UTF_8);
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, at_end);
-    match detector.guess(Some(b"cn"), Utf8Detection::Allow) {
+    // A word or two of GBK is recognised only if Chinese is expected, but then Latin-1 and Big5 pass for it too.
+    // They give themselves away: the bytes of common GBK characters come in pairs outside ASCII.
+    let unpaired = bytes.split(u8::is_ascii).filter(|run| run.len() % 2 == 1).count();
+    let region = (8 * unpaired < beyond_ascii).then_some(b"cn".as_slice());
+    match detector.guess(region, Utf8Detection::Allow) {
         guess if guess == UTF_8 || guess == GBK => Ok(guess),
         guess => Err(io::Error::other(format!(
             "the text is not UTF-8, and does not look like GBK; set `encoding`, perhaps to {}, or save it as UTF-8",
             guess.name()
         ))),
     }
+}
+
+/// 女 in GBK is Ů in UTF-8. Text is in doubt if it has only such letters, and none of them next to an ASCII one.
+fn could_be_gbk(text: &str) -> bool {
+    let is_both = |letter: char| ('\u{100}'..='\u{7ff}').contains(&letter) && u32::from(letter) & 0x3f > 0x20;
+    let mut words = text.split(|letter: char| letter.is_ascii() && !letter.is_ascii_alphabetic());
+    words.all(|word| word.is_ascii() || word.chars().all(is_both))
 }
 
 fn not_text(start: &[u8]) -> Option<&'static str> {
@@ -162,6 +179,9 @@ impl Lines {
         match self.text.by_ref().take(MAX_ROW_BYTES as u64).read_line(&mut self.line) {
             Ok(0) => Ok(None),
             Ok(MAX_ROW_BYTES) => Err(too_long(file, place)),
+            Ok(_) if self.number == 1 && !self.line.ends_with('\n') && self.line.trim_end().contains('\r') => {
+                Err(file.error(place, "its lines end with CR alone; save it with LF or CRLF line ends"))
+            }
             Ok(_) => Ok(Some((self.number, self.line.trim_end_matches(['\n', '\r'])))),
             Err(error) => Err(file.error(place, error)),
         }

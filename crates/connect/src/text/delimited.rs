@@ -62,6 +62,11 @@ impl RowReader for Rows {
             return refuse("the header is repeated here; remove it, or deliver the parts as separate files".into());
         }
         for (position, (field, column)) in fields.iter().zip(&self.columns).enumerate() {
+            let unspaced = field.strip_prefix(' ').filter(|_| self.layout.spaced && position > 0);
+            if unspaced.is_some_and(|field| field.starts_with('"')) {
+                return refuse("a space stands between a delimiter and a quote; remove it".into());
+            }
+            let field = unspaced.unwrap_or(field);
             match (column, &self.null_value) {
                 (Some(column), Some(null)) if field != null => chunk.set(*column, field, Written::Field),
                 (Some(column), None) if !matches!(field, "" | "\\N") => {

@@ -12,7 +12,7 @@ use crate::Files;
 use crate::columns::{MAX_DIGITS, decimal_holding, is_number};
 
 /// Longer whole numbers in delimited text are card numbers and IDs, which a double or a spreadsheet would change.
-const MAX_QUANTITY_DIGITS: u8 = 15;
+const MAX_QUANTITY_DIGITS: usize = 15;
 /// An inferred decimal has room for any `BIGINT`.
 const WHOLE_DIGITS: u8 = 20;
 /// A longer fraction was printed from a float, and tomorrow's may be longer still.
@@ -95,11 +95,12 @@ fn widen_for(kind: &mut Type, cells: &Cells, zone: Tz) -> Result<(), Misfit> {
     }
     while let Err(misfit) = cells.typed(kind, zone) {
         let text = misfit.value.trim();
-        let wider = match Numeral::parse(text).as_ref().and_then(digits_of) {
+        let numeral = Numeral::parse(text).filter(|numeral| !numeral.cut_by_spreadsheet);
+        let wider = match numeral.as_ref().and_then(digits_of) {
             Some(_) if *kind == Type::Float => Some(Type::Double),
             Some(_) if text.parse::<i64>().is_ok() && kind.widens_to(&Type::BigInt) => Some(Type::BigInt),
-            Some(digits) if !text.contains("E+") => roomy_decimal(kind, digits),
-            _ => None,
+            Some(digits) => roomy_decimal(kind, digits),
+            None => None,
         };
         *kind = wider.filter(|wider| wider != kind).ok_or(misfit)?;
     }
@@ -130,18 +131,17 @@ impl Evidence {
             self.digits = None;
             self.candidates.retain(|kind| match kind {
                 Type::Boolean => text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false"),
-                Type::Double => !text.contains(','),
+                Type::Double => text.is_ascii() && !text.contains(','),
                 Type::Date => !text.contains([':', '.', '时']),
                 kind => *kind == Type::Timestamp && (text.contains(':') || !text.contains('.')),
             });
             return;
         };
-        // Without a point, 12E3 is as likely a code as a number. With `E+`, a spreadsheet has cut an ID's digits.
         let is_whole = numeral.fraction.is_empty();
-        let is_odd = (is_whole && text.ends_with('.'))
-            || (is_whole && text.contains(['e', 'E']) && !text.contains("e-") && !text.contains("e+"))
-            || (is_whole && numeral.whole.len() > MAX_QUANTITY_DIGITS.into())
-            || text.contains("E+");
+        // `1.` numbers an item, and `12E3` is as likely a code as a number.
+        let is_label = || text.ends_with('.') || (text.contains(['e', 'E']) && !text[1..].contains(['-', '+']));
+        let is_odd =
+            numeral.cut_by_spreadsheet || (is_whole && (numeral.whole.len() > MAX_QUANTITY_DIGITS || is_label()));
         let is_quantity = written == Written::JsonLiteral || !(is_code(text) || is_odd);
         self.has_numerals = true;
         self.candidates.retain(|kind| is_quantity && (*kind == Type::Double || (*kind == Type::BigInt && is_whole)));

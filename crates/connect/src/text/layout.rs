@@ -23,6 +23,8 @@ pub(super) struct Layout {
     pub delimiter: String,
     /// The records above the first row: any title, then the header.
     pub preamble: usize,
+    /// Whether the header has a space after each delimiter, so that such a space is no part of a value.
+    pub spaced: bool,
     /// A column for each field. A field without one, as after a delimiter that ends each line, must be empty.
     pub names: Vec<Option<String>>,
 }
@@ -45,7 +47,7 @@ impl Layout {
             }
         };
         let (preamble, names) = match sample.rows.first() {
-            None => sample.failure.map_or(Ok((0, Vec::new())), Err)?,
+            None => sample.failure.clone().map_or(Ok((0, Vec::new())), Err)?,
             Some((place, _)) if sample.rows.iter().any(|(_, row)| row.len() > MAX_COLUMNS) => {
                 let problem = format!("a row has more than {MAX_COLUMNS} fields; look for lost line ends");
                 return Err(file.error(*place, problem));
@@ -56,7 +58,9 @@ impl Layout {
                 (header + 1, names_in_header(&sample, header, file, options)?)
             }
         };
-        Ok(Self { format, delimiter: sample.delimiter.to_owned(), preamble, names })
+        let header = sample.rows[..preamble].last().filter(|_| options.delimiter.is_none());
+        let spaced = header.is_some_and(|(_, row)| row.iter().skip(1).all(|name| name.starts_with(' ')));
+        Ok(Self { format, delimiter: sample.delimiter.to_owned(), preamble, spaced, names })
     }
 }
 
@@ -96,13 +100,14 @@ impl<'a> Sample<'a> {
     fn likelihood(&self, file: &DataFile, options: &Files) -> impl Ord + use<> {
         let width = self.usual_width();
         let expected = match options.header {
-            Some(false) => usize::from(width == options.required(file).count()),
+            Some(false) => usize::from((options.required(file).count()..=options.known.len()).contains(&width)),
             _ => self.rows.iter().map(|(_, row)| known_names(row, options).count()).max().unwrap_or(0),
         };
         let splits_first = self.rows.first().is_some_and(|(_, row)| row.len() > 1);
         let even = splits_first && self.failure.is_none() && self.rows.iter().all(|(_, row)| row.len() == width);
         let rarity = Reverse(DELIMITERS[..2].iter().position(|rare| even && *rare == self.delimiter).unwrap_or(2));
-        (expected, even, width > 1, splits_first, rarity)
+        let leaves_hives = self.rows.first().is_some_and(|(_, row)| row.as_slice().contains(DELIMITERS[0]));
+        (expected, !leaves_hives, even, width > 1, splits_first, rarity)
     }
 }
 

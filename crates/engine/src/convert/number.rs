@@ -13,6 +13,8 @@ pub struct Numeral<'a> {
     pub whole: &'a str,
     pub fraction: &'a str,
     pub exponent: i16,
+    /// A spreadsheet saves a long ID as `1.10101E+17`, and the zeros that this stands for were other digits.
+    pub cut_by_spreadsheet: bool,
 }
 
 impl<'a> Numeral<'a> {
@@ -21,7 +23,8 @@ impl<'a> Numeral<'a> {
         let (whole, rest) = digits(text.strip_prefix(['-', '+']).unwrap_or(text));
         let (fraction, rest) = rest.strip_prefix('.').map_or(("", rest), digits);
         let exponent = if rest.is_empty() { 0 } else { rest.strip_prefix(['e', 'E'])?.parse().ok()? };
-        let numeral = Self { negative: text.starts_with('-'), whole, fraction, exponent };
+        let cut_by_spreadsheet = rest.starts_with("E+") && exponent >= 11 && fraction.len() < exponent as usize;
+        let numeral = Self { negative: text.starts_with('-'), whole, fraction, exponent, cut_by_spreadsheet };
         (whole.len() + fraction.len() > 0).then_some(numeral)
     }
 
@@ -73,11 +76,7 @@ fn ungrouped(text: &str) -> Cow<'_, str> {
 }
 
 fn scaled(text: &str, scale: u8, fit: Fit) -> Option<i128> {
-    let text = ungrouped(text);
-    let numeral = Numeral::parse(&text)?;
-    // A spreadsheet saves a long number as 1.10101E+17, and the zeros that this stands for were other digits.
-    let cut_by_spreadsheet = numeral.exponent >= 11 && numeral.scale() < 0 && text.contains("E+");
-    if cut_by_spreadsheet { None } else { numeral.scaled(scale, fit) }
+    Numeral::parse(&ungrouped(text)).filter(|numeral| !numeral.cut_by_spreadsheet)?.scaled(scale, fit)
 }
 
 pub(super) fn integer<T: FromStr + TryFrom<i128>>(text: &str) -> Option<T> {
