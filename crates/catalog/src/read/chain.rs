@@ -1,13 +1,16 @@
 //! The keys that a zipper load and a zipper rule share.
 
+use chrono::Datelike;
 use itertools::Itertools;
-use terrace_sql::Type;
 
 use super::columns::Columns;
 use super::node::{Fields, Node};
+use crate::batch_date::TypedTime;
 use crate::{Calendar, Chain, Intervals, Table};
 
 pub(super) const CHAIN_KEYS: [&str; 5] = ["key", "columns", "open_end", "intervals", "ignore"];
+/// 1970-01-01 and 2038-01-19, the ends of Unix time, are in use as markers.
+const BUSINESS_YEARS: std::ops::Range<i32> = 1971..2037;
 
 /// What `fields` does not say is as in `base`, the chain of the table's load.
 pub(super) fn chain(fields: &Fields<'_>, base: Option<&Chain>, table: &Table, calendar: &Calendar) -> Option<Chain> {
@@ -39,11 +42,6 @@ pub(super) fn chain(fields: &Fields<'_>, base: Option<&Chain>, table: &Table, ca
         return place("columns").fail(format!("`{name}` has two roles in this zipper"), way_out);
     }
     let declared = table.schema.iter().flat_map(|schema| schema.all());
-    let mark = declared.clone().find(|column| Some(&column.name) == chain.mark.as_ref());
-    if let Some(mark) = mark.filter(|mark| mark.kind != Type::String) {
-        let cause = format!("the zipper's mark `{}` holds I or D, but its type is {}", mark.name, mark.kind);
-        place("columns").reject(cause, "declare it as string, or write `columns: {mark: null}` or another name");
-    }
     place("open_end").accept(chain.sql(calendar, declared));
     Some(chain)
 }
@@ -52,6 +50,10 @@ fn open_end(node: Node<'_>) -> Option<String> {
     match node.written() {
         Some(text) if node.is_null() || text.is_empty() => {
             node.fail("`open_end` cannot be NULL or empty", "write a date or a marker, such as 9999-12-31")
+        }
+        // A version that is closed on that date would look open.
+        Some(text) if TypedTime::read(text).is_some_and(|typed| BUSINESS_YEARS.contains(&typed.time.year())) => {
+            node.fail(format!("a batch may have the date `{text}`"), "write a date far ahead, such as 9999-12-31")
         }
         _ => node.text().map(str::to_owned),
     }

@@ -1,7 +1,7 @@
 //! A table's `load`.
 
 use itertools::Itertools;
-use terrace_sql::{Diagnostic, Expression, SortKeys, Variables};
+use terrace_sql::{Diagnostic, Expression, SortKeys, Type, Variables};
 
 use super::Context;
 use super::chain::chain;
@@ -119,8 +119,15 @@ fn zipper(fields: &Fields<'_>, table: &Table, context: &Context<'_>) -> Option<S
     }
     let input = if is_delta == Some(true) { Input::Delta(changes(fields)) } else { Input::Full };
     let max_deleted = fields.read("max_deleted", |node| node.accept(node.text()?.parse()));
+    let chain = chain(fields, None, table, context.calendar)?;
+    let mark = table.schema.as_ref().zip(chain.mark.as_ref()).and_then(|(schema, mark)| schema.column(mark));
+    if let Some(mark) = mark.filter(|mark| mark.kind != Type::String) {
+        let cause = format!("the zipper's mark `{}` holds I or D, but its type is {}", mark.name, mark.kind);
+        let way_out = "declare it as string, or write `columns: {mark: null}` or another name";
+        fields.get("columns").unwrap_or(fields.node).key().reject(cause, way_out);
+    }
     Some(Strategy::Zipper(Zipper {
-        chain: chain(fields, None, table, context.calendar)?,
+        chain,
         input,
         max_deleted: max_deleted.unwrap_or(Allowance::Percent { digits: 50, scale: 0 }),
     }))

@@ -97,10 +97,8 @@ impl<'a> Node<'a> {
             let start = whole.range.start + offset;
             return Some(source.span(start..start + text.len()));
         }
-        // Indentation or escapes make the file differ from the text, so the text is set on the same line of a copy.
-        let lines_before = whole.line() - 1;
-        let copy = Source::new(&source.path, "\n".repeat(lines_before) + text);
-        Some(copy.span(lines_before..copy.text.len()))
+        // Indentation or escapes make the file differ from the text, so only the line numbers can be kept.
+        Some(Source::part(&source.path, text, whole.line() - 1).whole())
     }
 
     pub fn flag(self) -> Option<bool> {
@@ -197,13 +195,11 @@ impl<'a> Node<'a> {
     /// `db.table`, or a table of the default database.
     pub fn table_name(self) -> Option<TableName> {
         let text = self.text()?;
-        let parts: Vec<&str> = text.split('.').map(|part| part.trim().trim_matches('`')).collect();
-        let is_name = |part: &&str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_');
-        match parts[..] {
-            [table] if is_name(&table) => Some(TableName::new(TableName::DEFAULT_DATABASE, table)),
-            [database, table] if parts.iter().all(is_name) => Some(TableName::new(database, table)),
-            _ => self.fail(format!("`{text}` is not a table name"), "write database.table, in letters, digits and _"),
-        }
+        // SQL also allows variables and comments in a name.
+        let is_plain = text.trim().chars().all(|c| c.is_alphanumeric() || "_.`".contains(c));
+        TableName::parse(text).ok().filter(|_| is_plain).or_else(|| {
+            self.fail(format!("`{text}` is not a table name"), "write database.table, in letters, digits and _")
+        })
     }
 }
 

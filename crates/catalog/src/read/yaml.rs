@@ -54,8 +54,9 @@ pub(super) struct YamlFile<'a> {
 
 impl<'a> YamlFile<'a> {
     pub fn parse(source: Arc<Source>, mistakes: &'a Mistakes) -> Option<Self> {
-        // The library's other limits stay: 64 levels, and a million nodes once aliases are expanded.
+        // The library's other limits stay: 64 levels, and a million nodes.
         let options = serde_saphyr::options! {
+            alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 100_000 },
             budget: serde_saphyr::budget! { max_documents: 100_000, enforce_alias_anchor_ratio: false },
             emit_comments: false,
             non_finite_float_policy: NonFiniteFloatPolicy::PassThrough,
@@ -82,13 +83,17 @@ pub(super) fn span(source: &Arc<Source>, location: Location) -> Span {
 }
 
 fn unreadable(source: &Arc<Source>, error: &serde_saphyr::Error) -> Diagnostic {
+    let place = span(source, error.location().unwrap_or(Location::UNKNOWN));
+    let mut lines_near = source.text.lines().skip(place.line().saturating_sub(2)).take(2);
     let help = match error.original_error() {
         serde_saphyr::Error::DuplicateMappingKey { .. } => "keep one of the two; put `---` between two tables",
         _ if error.budget_breach().is_some() => "split the file, and use less nesting and fewer aliases",
+        _ if lines_near.any(|line| line.contains(['\u{a0}', '\u{3000}'])) => {
+            "there is a no-break or full-width space on this line or the one above; replace it with a plain space"
+        }
         _ => "indent with spaces, and put 'single quotes' around text that holds any of : # { } [ ] , * ! \\",
     };
     let cause = UserMessageFormatter.format_message(error);
-    let place = span(source, error.location().unwrap_or(Location::UNKNOWN));
     Diagnostic::new(format!("this YAML cannot be read: {cause}")).at(place).help(help)
 }
 

@@ -116,3 +116,11 @@ fn the_batch_partition_follows_key_ddl_and_strategy() {
     each_refused("create table db.t (dt string)", &[(snapshot, "is an ordinary column")]);
     each_refused("create table db.t (a int) partitioned by (dt boolean)", &[(snapshot, "cannot hold the date")]);
 }
+
+#[test]
+fn a_table_may_be_named_as_in_sql() {
+    let names = ["DB.Order", "`db`.`date`", "db.7d_sales", "客户.余额", "plain"];
+    let project = open(&[("tables/a.yaml", &names.map(|name| format!("table: '{name}'")).join("\n---\n"))]);
+    let found: Vec<_> = project.tables.keys().map(ToString::to_string).collect();
+    assert_eq!(found, ["db.7d_sales", "db.date", "db.order", "default.plain", "客户.余额"]);
+}

@@ -116,6 +116,7 @@ fn mistaken_loads_are_named() {
         ("strategy: zipper, key: id, columns: {mark: mark2}", "holds I or D"),
         ("strategy: zipper, key: id, open_end: 9999-99-99", "set `open_end` to a real date"),
         ("strategy: zipper, key: id, open_end: null", "cannot be NULL"),
+        ("strategy: zipper, key: id, open_end: 2030-12-31", "far ahead"),
         ("strategy: zipper, key: id, order_by: ts", "add `input: delta`"),
         ("strategy: zipper, key: id, max_deleted: 0.5", "not a count or a share"),
         ("strategy: snapshot, key: id", "`key` does not go with the strategy snapshot"),

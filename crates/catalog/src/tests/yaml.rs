@@ -73,6 +73,7 @@ fn slips_of_the_keyboard_are_named() {
             ("table: db.u", "put `---` between two tables"),
             ("columns: {a: {}, A: {}}", "listed twice"),
             ("load:\n\tstrategy: snapshot", "indent with spaces"),
+            ("owner:\u{a0}me\ncomment: a", "no-break"),
             ("columns: {a: {comment：手机号}}", "ASCII colon"),
             ("comment: {a}", "takes one value"),
             ("comment: !important", "cannot be read"),
