@@ -11,6 +11,8 @@ mod rules;
 mod samples;
 mod sql;
 mod subject;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 pub use audit::{Batch, audit, verify_chains};
