@@ -1,1 +1,77 @@
-//! Hive SQL as DataFusion plans.
+//! Hive SQL as DataFusion plans that mean what Spark means with ANSI mode off.
+//!
+//! The syntax tree is bound here, not by DataFusion's own SQL planner. Every expression gets its Hive type as it is
+//! built, so DataFusion is left nothing to coerce, and a clause or function with no code here is refused by name.
+
+mod aggregates;
+mod cast;
+mod coerce;
+mod error;
+mod functions;
+mod java_regex;
+mod kernel;
+mod nested;
+mod operators;
+mod plan;
+mod rows;
+mod time;
+mod typed;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use chrono_tz::Tz;
+use datafusion::catalog::TableProvider;
+use datafusion::execution::runtime_env::RuntimeEnv;
+use datafusion::execution::{SessionState, SessionStateBuilder};
+use datafusion::logical_expr::{Expr, LogicalPlan};
+use datafusion::prelude::SessionConfig;
+pub use error::explain_error;
+use terrace_sql::limits::with_stack;
+use terrace_sql::{Query, TableName, Type};
+
+use crate::time::Clock;
+use crate::typed::Typed;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Hive {
+    clock: Clock,
+}
+
+#[derive(Clone, Debug)]
+pub struct Planned {
+    /// Its fields have distinct names, and the types that [`terrace_engine::arrow_type`] gives.
+    pub plan: LogicalPlan,
+    /// The columns as Hive names them. Two may share a name.
+    pub names: Vec<String>,
+}
+
+impl Hive {
+    /// Timestamps are times on the clock of `zone`.
+    pub fn new(zone: Tz) -> Self {
+        Self { clock: Clock(zone) }
+    }
+
+    /// A state that runs this crate's plans. They carry their functions with them, so it registers none.
+    pub fn session_state(&self, mut config: SessionConfig, runtime: Arc<RuntimeEnv>) -> SessionState {
+        // That check also compares nullability, which simplifying an expression can change.
+        config.options_mut().execution.skip_physical_aggregate_schema_check = true;
+        SessionStateBuilder::new().with_config(config).with_runtime_env(runtime).build()
+    }
+
+    /// A table name of two parts is looked up in `tables`; a name of one part is a CTE.
+    pub fn plan(
+        &self,
+        _state: &SessionState,
+        query: &Query,
+        tables: &HashMap<TableName, Arc<dyn TableProvider>>,
+    ) -> terrace_engine::Result<Planned> {
+        with_stack(|| plan::Planner::new(self.clock, tables).statement(query.ast())).map_err(explain_error)
+    }
+
+    /// Hive's `CAST`: a value that does not fit becomes NULL.
+    pub fn cast(&self, expr: Expr, from: &Type, to: &Type) -> terrace_engine::Result<Expr> {
+        let cast = Typed::new(expr, from.clone()).cast(to, self.clock);
+        cast.map(|typed| typed.expr).map_err(explain_error)
+    }
+}

@@ -1,0 +1,49 @@
+//! `count` and `count_if`.
+
+use datafusion::functions_aggregate::count::count_udaf;
+use datafusion::logical_expr::{Expr, lit};
+use terrace_sql::Type;
+
+use super::{Options, aggregate};
+use crate::error::Result;
+use crate::functions::Call;
+use crate::kernel::kernel;
+use crate::nested::{presence, sortable};
+use crate::operators::{case, comparable, condition};
+use crate::rows::Cell;
+use crate::typed::{Family, Typed};
+
+/// Counts the rows in which no argument is NULL.
+pub(super) fn count(mut call: Call, options: Options) -> Result<Typed> {
+    if options.distinct {
+        call.args = call.args.into_iter().map(comparable).collect::<Result<_>>()?;
+    }
+    let counted = match &call.args[..] {
+        [one] if one.constant_integer().is_some() && !options.distinct => lit(1_i64),
+        [one] if !one.kind.is_nested() && one.kind != Type::Void => one.expr.clone(),
+        _ if options.distinct => whole_row(call.args).expr,
+        several => {
+            let whole = several.iter().fold(lit(true), |whole, arg| whole.and(arg.expr.clone().is_not_null()));
+            case(vec![whole], vec![Typed::int(1)], call.clock)?.expr
+        }
+    };
+    Ok(count_of(counted, options.distinct))
+}
+
+pub(super) fn count_if(call: Call, _: Options) -> Result<Typed> {
+    let holds = condition(call.name, call.args[0].clone())?;
+    Ok(count_of(case(vec![holds], vec![Typed::int(1)], call.clock)?.expr, false))
+}
+
+pub(super) fn count_of(value: Expr, distinct: bool) -> Typed {
+    Typed::new(Expr::AggregateFunction(aggregate(count_udaf(), vec![value], distinct)), Type::BigInt)
+}
+
+/// The values as one, or NULL if any is NULL.
+fn whole_row(values: Vec<Typed>) -> Typed {
+    kernel("whole_row", values, Type::Binary, |columns| {
+        let (rows, present): (_, Vec<_>) = (sortable(columns)?, columns.iter().map(presence).collect());
+        let whole = |at| present.iter().all(|has_value| has_value(at));
+        Ok(Vec::<u8>::write(rows.iter().enumerate().map(|(at, row)| whole(at).then(|| row.data().to_vec()))))
+    })
+}

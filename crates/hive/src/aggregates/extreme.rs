@@ -1,0 +1,53 @@
+//! `min`, `max` and their kin.
+
+use datafusion::functions_aggregate::first_last::first_value_udaf;
+use datafusion::functions_aggregate::min_max::{max_udaf, min_udaf};
+use datafusion::logical_expr::Expr;
+use terrace_sql::Type;
+
+use super::{Options, aggregate};
+use crate::error::{Result, refuse};
+use crate::functions::Call;
+use crate::operators::{comparable, condition};
+use crate::typed::{Family, Typed};
+
+pub(super) fn min_or_max(call: Call, options: Options) -> Result<Typed> {
+    let value = call.args[0].clone();
+    // DataFusion's own min and max order NaN, and the NULLs inside a struct, in other ways than its sorts do.
+    if value.kind.is_nested() {
+        return by(Call { args: vec![value.clone(), value], ..call }, options);
+    }
+    let function = if call.name == "min" { min_udaf() } else { max_udaf() };
+    if value.kind.is_float() {
+        let ranks = Call::new("float_rank", vec![comparable(value.clone())?], call.clock)
+            .map1::<f64, _>(|number| Some(flip(number.to_bits() as i64)))?;
+        let best = Typed::new(function.call(vec![ranks.expr]), Type::BigInt);
+        let best = Call::new("ranked_float", vec![best], call.clock)
+            .map1::<i64, _>(|rank| Some(f64::from_bits(flip(rank) as u64)));
+        return best?.cast(&value.kind, call.clock);
+    }
+    Ok(Typed::new(function.call(vec![value.expr]), value.kind))
+}
+
+/// Between a double's bits and an integer that sorts as the double does, in either direction.
+fn flip(bits: i64) -> i64 {
+    if bits < 0 { bits ^ i64::MAX } else { bits }
+}
+
+/// The first argument in the row where the second is smallest or greatest.
+pub(super) fn by(call: Call, options: Options) -> Result<Typed> {
+    let (value, key) = (call.args[0].clone(), comparable(call.args[1].clone())?);
+    if options.windowed {
+        return refuse(format!("{} of {} over a window", call.name, key.kind));
+    }
+    let ascending = call.name.starts_with("min");
+    let mut first = aggregate(first_value_udaf(), vec![value.expr], false);
+    first.params.filter = Some(Box::new(key.expr.clone().is_not_null()));
+    first.params.order_by = vec![key.expr.sort(ascending, ascending)];
+    Ok(Typed::new(Expr::AggregateFunction(first), value.kind))
+}
+
+pub(super) fn all_or_any(call: Call, _: Options) -> Result<Typed> {
+    let function = if matches!(call.name, "bool_and" | "every") { min_udaf() } else { max_udaf() };
+    Ok(Typed::boolean(function.call(vec![condition(call.name, call.args[0].clone())?])))
+}

@@ -1,0 +1,99 @@
+//! Functions that choose between values.
+
+use arrow::array::{ArrayRef, AsArray, BooleanArray};
+use arrow::compute::kernels::zip::zip;
+use arrow::compute::{interleave, is_not_null};
+use itertools::Itertools;
+use terrace_sql::Type;
+
+use super::Call;
+use crate::coerce::unify;
+use crate::error::{Result, invalid};
+use crate::kernel::kernel;
+use crate::nested::{presence, sortable};
+use crate::operators::{case, compare, condition};
+use crate::typed::Typed;
+
+pub(super) fn choose(mut call: Call) -> Result<Typed> {
+    let test = condition("if", call.args.remove(0))?;
+    case(vec![test], call.args, call.clock)
+}
+
+pub(super) fn nvl2(mut call: Call) -> Result<Typed> {
+    let test = call.args.remove(0).expr.is_not_null();
+    case(vec![test], call.args, call.clock)
+}
+
+/// Not a CASE, which would hold each argument twice and so double in size at each nesting.
+pub(super) fn coalesce(call: Call) -> Result<Typed> {
+    let (args, kind) = unify(call.name, call.args, call.clock)?;
+    if kind == Type::Void {
+        return Typed::null(&kind);
+    }
+    Ok(kernel("coalesce", args, kind, |args| {
+        let fill = |so_far: ArrayRef, next: &ArrayRef| match so_far.null_count() {
+            0 => Ok(so_far),
+            _ => Ok(zip(&is_not_null(&so_far)?, &so_far, next)?),
+        };
+        args[1..].iter().try_fold(args[0].clone(), fill)
+    }))
+}
+
+pub(super) fn nullif(call: Call) -> Result<Typed> {
+    let (value, other) = (call.args[0].clone(), call.args[1].clone());
+    let kind = value.kind.clone();
+    if kind == Type::Void {
+        return Ok(value);
+    }
+    if other.kind == kind {
+        crate::operators::comparable(other.clone())?;
+        return Ok(kernel("nullif", vec![value, other], kind, |args| {
+            let (left, right) = (sortable(&args[..1])?, sortable(&args[1..])?);
+            let equal: BooleanArray =
+                left.iter().zip(&right).map(|(left, right)| Some(left.data() == right.data())).collect();
+            Ok(arrow::compute::nullif(&args[0], &equal)?)
+        }));
+    }
+    if value.expr.is_volatile() {
+        return invalid("nullif of a random value is not supported; give the value a name in a subquery");
+    }
+    let equal = compare(datafusion::logical_expr::Operator::Eq, value.clone(), other, call.clock)?;
+    Ok(kernel("null_where", vec![value, equal], kind, |args| {
+        Ok(arrow::compute::nullif(&args[0], args[1].as_boolean())?)
+    }))
+}
+
+pub(super) fn is_null(mut call: Call) -> Result<Typed> {
+    let value = call.args.remove(0).expr;
+    Ok(Typed::boolean(if call.name == "isnull" { value.is_null() } else { value.is_not_null() }))
+}
+
+pub(super) fn is_nan(call: Call) -> Result<Typed> {
+    Ok(Typed::boolean(call.map1::<f64, _>(|number| Some(number.is_nan()))?.expr.is_true()))
+}
+
+/// NULLs are skipped.
+pub(super) fn greatest_or_least(call: Call) -> Result<Typed> {
+    let greatest = call.name == "greatest";
+    let has_text = call.args.iter().any(|arg| arg.kind == Type::String);
+    if has_text && let Some(at) = call.args.iter().position(|arg| !matches!(arg.kind, Type::String | Type::Void)) {
+        return call.wrong_type(at, "text like the others");
+    }
+    let (args, kind) = unify(call.name, call.args, call.clock)?;
+    Ok(kernel(call.name, args, kind, move |args| {
+        let keys: Vec<_> = args.chunks(1).map(sortable).try_collect()?;
+        let present: Vec<_> = args.iter().map(presence).collect();
+        let best = |row: usize| {
+            let (candidates, key) =
+                ((0..args.len()).filter(|&at| present[at](row)), |at: &usize| keys[*at].row(row).data());
+            (if greatest { candidates.max_by_key(key) } else { candidates.min_by_key(key) }.unwrap_or(0), row)
+        };
+        let arrays: Vec<_> = args.iter().map(AsRef::as_ref).collect();
+        Ok(interleave(&arrays, &(0..args[0].len()).map(best).collect_vec())?)
+    }))
+}
+
+/// `int(x)` is `CAST(x AS int)`.
+pub(super) fn cast(mut call: Call) -> Result<Typed> {
+    call.args.remove(0).cast(&Type::parse(call.name).or_else(|problem| invalid(problem.message))?, call.clock)
+}

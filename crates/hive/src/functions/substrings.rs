@@ -1,0 +1,112 @@
+//! Finding and cutting out parts of a text. Positions count characters, from 1.
+
+use terrace_sql::Type;
+
+use super::Call;
+use crate::error::{Result, invalid};
+use crate::typed::Typed;
+
+/// A start of 0 is 1, and a negative start counts from the end.
+pub(super) fn substr(call: Call) -> Result<Typed> {
+    if call.args[0].kind == Type::Binary {
+        return call.wrong_type(0, "text");
+    }
+    call.or(2, Typed::int(i32::MAX)).map3::<String, i32, i32, String>(|text, start, length| {
+        let from = if start < 0 { text.chars().count() as i64 + i64::from(start) } else { i64::from(start.max(1) - 1) };
+        let (to, from) = (from + i64::from(length), from.max(0));
+        Ok(Some(first(skip(text, from), to - from).into()))
+    })
+}
+
+fn first(text: &str, count: i64) -> &str {
+    text.char_indices().nth(count.max(0) as usize).map_or(text, |(end, _)| &text[..end])
+}
+
+fn skip(text: &str, count: i64) -> &str {
+    &text[first(text, count).len()..]
+}
+
+pub(super) fn left_or_right(call: Call) -> Result<Typed> {
+    let is_left = call.name == "left";
+    call.map2::<String, i32, String>(move |text, count| {
+        Some(
+            if is_left {
+                first(text, count.into())
+            } else {
+                skip(text, text.chars().count() as i64 - i64::from(count))
+            }
+            .into(),
+        )
+    })
+}
+
+/// What is before the `count`th separator, or after it counting from the end. Separators may overlap.
+pub(super) fn substring_index(call: Call) -> Result<Typed> {
+    call.map3::<String, String, i32, String>(|text, separator, count| {
+        let mut found = text.char_indices().map(|(at, _)| at).filter(|&at| text[at..].starts_with(separator));
+        let part = match count {
+            _ if separator.is_empty() => "",
+            0 => "",
+            1.. => found.nth(count as usize - 1).map_or(text, |at| &text[..at]),
+            _ => found.nth_back(count.unsigned_abs() as usize - 1).map_or(text, |at| &text[at + separator.len()..]),
+        };
+        Ok(Some(part.into()))
+    })
+}
+
+pub(super) fn split_part(call: Call) -> Result<Typed> {
+    call.map3::<String, String, i32, String>(|text, separator, number| {
+        let parts: Vec<_> = if separator.is_empty() { vec![text] } else { text.split(separator).collect() };
+        let part = match number {
+            0 => return invalid("split_part counts parts from 1, not from 0"),
+            1.. => parts.get(number as usize - 1),
+            _ => parts.iter().nth_back(number.unsigned_abs() as usize - 1),
+        };
+        Ok(Some(part.copied().unwrap_or_default().into()))
+    })
+}
+
+/// With two arguments, the characters to remove come first. With one, only spaces are removed.
+pub(super) fn trim(mut call: Call) -> Result<Typed> {
+    let (left, right) = (call.name != "rtrim", call.name != "ltrim");
+    if call.args.len() == 1 {
+        call.args.insert(0, Typed::text(" "));
+    }
+    call.map2::<String, String, String>(move |unwanted, text| {
+        let text = text.trim_start_matches(|letter| left && unwanted.contains(letter));
+        Some(text.trim_end_matches(|letter| right && unwanted.contains(letter)).into())
+    })
+}
+
+pub(super) fn instr(call: Call) -> Result<Typed> {
+    call.map2::<String, String, _>(|text, part| Some(position(text, part, 1)))
+}
+
+pub(super) fn locate(call: Call) -> Result<Typed> {
+    let mut call = call.or(2, Typed::int(1));
+    call.args[2] = super::call("coalesce", vec![call.arg(2, &Type::Int)?, Typed::int(0)], call.clock)?;
+    call.map3::<String, String, i32, _>(|part, text, start| Ok(Some(position(text, part, start))))
+}
+
+fn position(text: &str, part: &str, start: i32) -> i32 {
+    if start < 1 || part.is_empty() {
+        return (start >= 1).into();
+    }
+    let rest = skip(text, (start - 1).into());
+    rest.find(part).map_or(0, |at| start + rest[..at].chars().count() as i32)
+}
+
+pub(super) fn find_in_set(call: Call) -> Result<Typed> {
+    call.map2::<String, String, _>(|item, list| {
+        Some(list.split(',').position(|known| known == item).map_or(0, |at| at as i32 + 1))
+    })
+}
+
+pub(super) fn contains(call: Call) -> Result<Typed> {
+    let test: fn(&str, &str) -> bool = match call.name {
+        "startswith" => |text, part| text.starts_with(part),
+        "endswith" => |text, part| text.ends_with(part),
+        _ => |text, part| text.contains(part),
+    };
+    call.map2::<String, String, _>(move |text, part| Some(test(text, part)))
+}

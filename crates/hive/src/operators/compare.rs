@@ -1,0 +1,85 @@
+//! Comparisons. NaN equals NaN and is greater than every number; -0.0 equals 0.0.
+
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, AsArray, StructArray};
+use arrow::datatypes::{DataType, Float32Type, Float64Type};
+use datafusion::logical_expr::{Operator, binary_expr};
+use terrace_sql::Type;
+
+use crate::coerce::{compared_as, unify};
+use crate::error::{Result, invalid};
+use crate::kernel::kernel;
+use crate::nested::Shape;
+use crate::time::Clock;
+use crate::typed::{Family, Typed, exprs};
+
+/// The value in the form that Arrow compares, sorts and groups as Spark does.
+pub(crate) fn comparable(value: Typed) -> Result<Typed> {
+    if value.kind.holds(|kind| matches!(kind, Type::Map(..))) {
+        return invalid(format!("values of type {} cannot be compared, sorted or grouped", value.kind));
+    }
+    if !value.kind.holds(Type::is_float) {
+        return Ok(value);
+    }
+    let kind = value.kind.clone();
+    Ok(kernel("canonical", vec![value], kind, |args| canonical(&args[0])))
+}
+
+/// Leaves one bit pattern for NaN and one for zero.
+pub(crate) fn canonical(array: &ArrayRef) -> Result<ArrayRef> {
+    Ok(match array.data_type() {
+        DataType::Float32 => Arc::new(
+            array
+                .as_primitive::<Float32Type>()
+                .unary::<_, Float32Type>(|x| if x.is_nan() { f32::NAN } else { x + 0.0 }),
+        ),
+        DataType::Float64 => Arc::new(
+            array
+                .as_primitive::<Float64Type>()
+                .unary::<_, Float64Type>(|x| if x.is_nan() { f64::NAN } else { x + 0.0 }),
+        ),
+        DataType::List(_) => {
+            let (shape, elements) = Shape::of(array);
+            shape.list(canonical(&elements)?)?
+        }
+        DataType::Struct(fields) => {
+            let columns = array.as_struct().columns().iter().map(canonical).collect::<Result<_>>()?;
+            Arc::new(StructArray::try_new(fields.clone(), columns, array.nulls().cloned())?)
+        }
+        _ => array.clone(),
+    })
+}
+
+pub(crate) fn compare(operator: Operator, left: Typed, right: Typed, clock: Clock) -> Result<Typed> {
+    let ordering = matches!(operator, Operator::Lt | Operator::LtEq | Operator::Gt | Operator::GtEq);
+    let kind = match (&left.kind, &right.kind) {
+        (Type::Void, Type::Void) => Some(Type::Boolean),
+        (Type::Boolean, other) | (other, Type::Boolean) if other.is_number() && !ordering => Some(other.clone()),
+        (left, right) => compared_as(left, right),
+    };
+    let Some(kind) = kind else {
+        return invalid(format!("{} cannot be compared with {}; cast one of them", left.kind, right.kind));
+    };
+    let (left, right) = (comparable(left.cast(&kind, clock)?)?, comparable(right.cast(&kind, clock)?)?);
+    Ok(Typed::boolean(binary_expr(left.expr, operator, right.expr)))
+}
+
+pub(crate) fn between(value: Typed, low: Typed, high: Typed, clock: Clock) -> Result<Typed> {
+    if value.expr.is_volatile() {
+        return invalid("BETWEEN on a random value is not supported; give the value a name in a subquery");
+    }
+    let above = compare(Operator::GtEq, value.clone(), low, clock)?;
+    Ok(Typed::boolean(above.expr.and(compare(Operator::LtEq, value, high, clock)?.expr)))
+}
+
+/// Unlike `=`, it compares a number with text as text.
+pub(crate) fn in_list(value: Typed, mut list: Vec<Typed>, clock: Clock) -> Result<Typed> {
+    list.push(value);
+    let (list, kind) = unify("IN", list, clock)?;
+    let mut list = exprs(list.into_iter().map(comparable).collect::<Result<_>>()?);
+    match list.pop() {
+        Some(value) if kind != Type::Void => Ok(Typed::boolean(value.in_list(list, false))),
+        _ => Typed::null(&Type::Boolean),
+    }
+}

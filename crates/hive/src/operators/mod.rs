@@ -1,0 +1,12 @@
+//! Operators, with Spark's rules for their operands' types.
+
+mod arithmetic;
+mod compare;
+pub(crate) mod decimal;
+mod interval;
+mod logic;
+
+pub(crate) use arithmetic::{Arithmetic, arithmetic, bitwise, negate, number};
+pub(crate) use compare::{between, canonical, comparable, compare, in_list};
+pub(crate) use interval::{Interval, add_months};
+pub(crate) use logic::{case, condition};

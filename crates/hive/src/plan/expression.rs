@@ -1,0 +1,238 @@
+//! Expressions.
+
+use datafusion::logical_expr::{Expr, Operator};
+use sqlparser::ast::{self, BinaryOperator, Expr as Sql, UnaryOperator};
+use terrace_sql::Type;
+
+use super::literal;
+use super::scope::{Binder, Place, lower};
+use crate::error::{Result, invalid, refuse};
+use crate::functions::{self, make_struct, struct_member, subscript};
+use crate::operators::{self, Arithmetic, Interval, between, case, compare, condition, in_list, negate};
+use crate::typed::Typed;
+
+impl Binder<'_, '_> {
+    pub fn bind(&mut self, expr: &Sql) -> Result<Typed> {
+        // Chains of operators are the deepest trees, so they go through the smallest stack frames.
+        match expr {
+            Sql::BinaryOp { left, op, right } => self.binary(left, op, right),
+            _ => self.operand(expr),
+        }
+    }
+
+    pub fn bind_all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Sql>) -> Result<Vec<Typed>> {
+        exprs.into_iter().map(|expr| self.bind(expr)).collect()
+    }
+
+    pub fn condition(&mut self, expr: &Sql) -> Result<Expr> {
+        condition(self.place.name, self.bind(expr)?)
+    }
+
+    /// A condition for which NULL and false come to the same.
+    pub fn filter(&mut self, expr: Option<&Sql>, place: Place) -> Result<Option<Expr>> {
+        self.within(place, |binder| expr.map(|expr| binder.conjunct(expr)).transpose())
+    }
+
+    fn conjunct(&mut self, expr: &Sql) -> Result<Expr> {
+        match expr {
+            Sql::Nested(inner) => self.conjunct(inner),
+            Sql::BinaryOp { left, op: BinaryOperator::And, right } => {
+                Ok(self.conjunct(left)?.and(self.conjunct(right)?))
+            }
+            Sql::InSubquery { expr, subquery, negated: false } => self.in_subquery(expr, subquery, false),
+            other => self.condition(other),
+        }
+    }
+
+    /// A constant number of rows.
+    pub fn count(&mut self, expr: &Sql) -> Result<usize> {
+        match self.bind(expr)?.constant_integer().map(usize::try_from) {
+            Some(Ok(count)) => Ok(count),
+            _ => invalid(format!("{} takes a whole number from 0 up, not `{expr}`", self.place.name)),
+        }
+    }
+
+    fn operand(&mut self, expr: &Sql) -> Result<Typed> {
+        let clock = self.clock;
+        match expr {
+            Sql::Identifier(name) => self.name(std::slice::from_ref(name)),
+            Sql::CompoundIdentifier(parts) => self.name(parts),
+            Sql::CompoundFieldAccess { root, access_chain } => self.access(root, access_chain),
+            Sql::Nested(inner) => self.bind(inner),
+            Sql::Value(value) => literal::value(&value.value, clock),
+            Sql::TypedString(text) => literal::typed_text(text, clock),
+            Sql::Function(function) => self.call(function),
+            Sql::UnaryOp { op, expr } => self.unary(*op, expr),
+            Sql::Cast { kind, expr, data_type, array: false, format: None } => {
+                let (value, to) = (self.bind(expr)?, literal::hive_type(data_type)?);
+                if *kind == ast::CastKind::TryCast { value.try_cast(&to, clock) } else { value.cast(&to, clock) }
+            }
+            Sql::Case { operand, conditions, else_result, .. } => {
+                self.case(operand.as_deref(), conditions, else_result.as_deref())
+            }
+            Sql::Tuple(values) => make_struct(vec![None; values.len()], self.bind_all(values)?),
+            Sql::Subquery(query) => self.scalar_subquery(query),
+            Sql::Extract { field, expr, .. } => {
+                functions::call("date_part", vec![Typed::text(&field.to_string()), self.bind(expr)?], clock)
+            }
+            Sql::Position { expr, r#in } => self.function("locate", [&**expr, r#in]),
+            Sql::Substring { expr, substring_from: Some(from), substring_for, .. } => {
+                self.function("substr", [&**expr, from].into_iter().chain(substring_for.as_deref()))
+            }
+            Sql::Trim { trim_where, trim_what, expr, trim_characters: None } => {
+                let name = match trim_where {
+                    Some(ast::TrimWhereField::Leading) => "ltrim",
+                    Some(ast::TrimWhereField::Trailing) => "rtrim",
+                    _ => "trim",
+                };
+                self.function(name, trim_what.as_deref().into_iter().chain([&**expr]))
+            }
+            Sql::Interval(_) => refuse("an INTERVAL that is not added to or taken from a date or time"),
+            Sql::Lambda(_) => refuse("a lambda (`x -> …`)"),
+            _ => self.predicate(expr).map(Typed::boolean),
+        }
+    }
+
+    fn predicate(&mut self, expr: &Sql) -> Result<Expr> {
+        let clock = self.clock;
+        let (test, negated) = match expr {
+            Sql::IsNull(value) | Sql::IsUnknown(value) => (self.bind(value)?.expr.is_null(), false),
+            Sql::IsNotNull(value) | Sql::IsNotUnknown(value) => (self.bind(value)?.expr.is_not_null(), false),
+            Sql::IsTrue(value) => (self.condition(value)?.is_true(), false),
+            Sql::IsNotTrue(value) => (self.condition(value)?.is_not_true(), false),
+            Sql::IsFalse(value) => (self.condition(value)?.is_false(), false),
+            Sql::IsNotFalse(value) => (self.condition(value)?.is_not_false(), false),
+            Sql::IsDistinctFrom(left, right) => (self.binary(left, &BinaryOperator::Spaceship, right)?.expr, true),
+            Sql::IsNotDistinctFrom(left, right) => (self.binary(left, &BinaryOperator::Spaceship, right)?.expr, false),
+            Sql::Between { expr, negated, low, high } => {
+                (between(self.bind(expr)?, self.bind(low)?, self.bind(high)?, clock)?.expr, *negated)
+            }
+            Sql::InList { expr, list, negated } => {
+                (in_list(self.bind(expr)?, self.bind_all(list)?, clock)?.expr, *negated)
+            }
+            Sql::InSubquery { expr, subquery, negated } => (self.in_subquery(expr, subquery, true)?, *negated),
+            Sql::Exists { subquery, negated } => (self.exists_subquery(subquery)?, *negated),
+            Sql::RLike { negated, expr, pattern, .. } => (self.function("rlike", [&**expr, pattern])?.expr, *negated),
+            Sql::Like { negated, any: false, expr: text, pattern, escape_char }
+            | Sql::ILike { negated, any: false, expr: text, pattern, escape_char } => {
+                let mut args = self.bind_all([&**text, pattern])?;
+                args.extend(escape_char.as_ref().map(|escape| literal::value(&escape.value, clock)).transpose()?);
+                let name = if matches!(expr, Sql::Like { .. }) { "like" } else { "ilike" };
+                (functions::call(name, args, clock)?.expr, *negated)
+            }
+            other => return refuse(format!("`{other}`")),
+        };
+        Ok(if negated { Expr::Not(Box::new(test)) } else { test })
+    }
+
+    fn function<'e>(&mut self, name: &str, args: impl IntoIterator<Item = &'e Sql>) -> Result<Typed> {
+        functions::call(name, self.bind_all(args)?, self.clock)
+    }
+
+    fn unary(&mut self, operator: UnaryOperator, operand: &Sql) -> Result<Typed> {
+        match (operator, operand) {
+            // -2147483648 is an INT, though 2147483648 is not.
+            (UnaryOperator::Minus, Sql::Value(ast::ValueWithSpan { value: ast::Value::Number(digits, _), .. })) => {
+                literal::number(&format!("-{digits}"))
+            }
+            (UnaryOperator::Minus, _) => negate(self.bind(operand)?, self.clock),
+            (UnaryOperator::Plus, _) => self.function("positive", [operand]),
+            (UnaryOperator::Not, _) => Ok(Typed::boolean(Expr::Not(Box::new(condition("NOT", self.bind(operand)?)?)))),
+            (UnaryOperator::BitwiseNot, _) => {
+                let ones = Typed::int(-1).cast(&Type::TinyInt, self.clock)?;
+                operators::bitwise(Operator::BitwiseXor, self.bind(operand)?, ones, self.clock)
+            }
+            _ => refuse(format!("the operator `{operator}`")),
+        }
+    }
+
+    fn binary(&mut self, left: &Sql, operator: &BinaryOperator, right: &Sql) -> Result<Typed> {
+        match (left, operator, right) {
+            (time, BinaryOperator::Plus, Sql::Interval(by)) | (Sql::Interval(by), BinaryOperator::Plus, time) => {
+                self.shift(time, by, 1)
+            }
+            (time, BinaryOperator::Minus, Sql::Interval(by)) => self.shift(time, by, -1),
+            _ => {
+                let (left, right) = (self.bind(left)?, self.bind(right)?);
+                self.operate(left, operator, right)
+            }
+        }
+    }
+
+    fn operate(&self, left: Typed, operator: &BinaryOperator, right: Typed) -> Result<Typed> {
+        use BinaryOperator::*;
+        let clock = self.clock;
+        match operator {
+            And => Ok(Typed::boolean(condition("AND", left)?.and(condition("AND", right)?))),
+            Or => Ok(Typed::boolean(condition("OR", left)?.or(condition("OR", right)?))),
+            Eq => compare(Operator::Eq, left, right, clock),
+            NotEq => compare(Operator::NotEq, left, right, clock),
+            Lt => compare(Operator::Lt, left, right, clock),
+            LtEq => compare(Operator::LtEq, left, right, clock),
+            Gt => compare(Operator::Gt, left, right, clock),
+            GtEq => compare(Operator::GtEq, left, right, clock),
+            Spaceship => compare(Operator::IsNotDistinctFrom, left, right, clock),
+            Plus => operators::arithmetic(Arithmetic::Add, left, right, clock),
+            Minus => operators::arithmetic(Arithmetic::Subtract, left, right, clock),
+            Multiply => operators::arithmetic(Arithmetic::Multiply, left, right, clock),
+            Divide => operators::arithmetic(Arithmetic::Divide, left, right, clock),
+            MyIntegerDivide => operators::arithmetic(Arithmetic::Quotient, left, right, clock),
+            Modulo => operators::arithmetic(Arithmetic::Remainder, left, right, clock),
+            BitwiseAnd => operators::bitwise(Operator::BitwiseAnd, left, right, clock),
+            BitwiseOr => operators::bitwise(Operator::BitwiseOr, left, right, clock),
+            BitwiseXor => operators::bitwise(Operator::BitwiseXor, left, right, clock),
+            StringConcat => functions::call("concat", vec![left, right], clock),
+            other => refuse(format!("the operator `{other}`")),
+        }
+    }
+
+    fn shift(&mut self, time: &Sql, interval: &ast::Interval, sign: i64) -> Result<Typed> {
+        let mut amount = self.bind(&interval.value)?;
+        let unit = match (&interval.leading_field, &interval.last_field, amount.constant_text().map(str::trim)) {
+            (Some(unit), None, _) => unit.to_string(),
+            (None, None, Some(text)) if let Some((number, unit)) = text.split_once(' ') => {
+                let unit = unit.trim().to_owned();
+                amount = Typed::text(number);
+                unit
+            }
+            _ => return refuse(format!("`{interval}`")),
+        };
+        if let Some(Ok(number)) = amount.constant_text().map(|text| literal::number(text.trim())) {
+            amount = number;
+        }
+        Interval { amount, unit: unit.to_lowercase() }.add_to(self.bind(time)?, sign, self.clock)
+    }
+
+    fn case(&mut self, operand: Option<&Sql>, branches: &[ast::CaseWhen], otherwise: Option<&Sql>) -> Result<Typed> {
+        let operand = operand.map(|operand| self.bind(operand)).transpose()?;
+        let tests = self.bind_all(branches.iter().map(|branch| &branch.condition))?;
+        let conditions = tests.into_iter().map(|test| match &operand {
+            Some(operand) => Ok(compare(Operator::Eq, operand.clone(), test, self.clock)?.expr),
+            None => condition("WHEN", test),
+        });
+        let conditions = conditions.collect::<Result<_>>()?;
+        case(conditions, self.bind_all(branches.iter().map(|branch| &branch.result).chain(otherwise))?, self.clock)
+    }
+
+    /// `t.column[0].member`: the names before the first subscript are resolved together.
+    fn access(&mut self, root: &Sql, chain: &[ast::AccessExpr]) -> Result<Typed> {
+        let member = |step: &ast::AccessExpr| match step {
+            ast::AccessExpr::Dot(Sql::Identifier(name)) => Some(name.clone()),
+            _ => None,
+        };
+        let (value, used) = match root {
+            Sql::Identifier(first) => {
+                let parts: Vec<_> = [first.clone()].into_iter().chain(chain.iter().map_while(member)).collect();
+                (self.name(&parts)?, parts.len() - 1)
+            }
+            other => (self.bind(other)?, 0),
+        };
+        chain[used..].iter().try_fold(value, |value, step| match (step, member(step)) {
+            (_, Some(name)) => struct_member(value, &lower(&name)),
+            (ast::AccessExpr::Subscript(ast::Subscript::Index { index }), _) => {
+                subscript(value, self.bind(index)?, self.clock)
+            }
+            _ => refuse(format!("`{step}`")),
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! The tables, CTEs and subqueries of a FROM clause.
+
+use datafusion::common::{Column, TableReference};
+use datafusion::datasource::provider_as_source;
+use datafusion::error::DataFusionError;
+use datafusion::logical_expr::{Expr, JoinType, LogicalPlanBuilder};
+use sqlparser::ast::{self, TableFactor};
+use terrace_engine::{Error, arrow_type, columns_of};
+use terrace_sql::TableName;
+
+use super::Planner;
+use super::scope::{Field, Relation, name_parts};
+use crate::error::{Result, refuse, refuse_any, unknown};
+use crate::typed::Typed;
+
+impl Planner<'_> {
+    pub(super) fn sources(&mut self, select: &ast::Select) -> Result<Relation> {
+        let mut relation = match select.from.first() {
+            Some(first) => self.joined(first)?,
+            None => one_row()?,
+        };
+        for table in select.from.iter().skip(1) {
+            let right = self.joined(table)?;
+            relation = self.join(relation, right, JoinType::Inner, &ast::JoinConstraint::None)?;
+        }
+        select.lateral_views.iter().try_fold(relation, |relation, view| self.lateral_view(relation, view))
+    }
+
+    pub(super) fn factor(&mut self, factor: &TableFactor) -> Result<Relation> {
+        match factor {
+            TableFactor::Table {
+                name,
+                alias,
+                args,
+                with_hints,
+                version,
+                with_ordinality,
+                partitions,
+                json_path,
+                sample,
+                index_hints,
+            } => {
+                refuse_any(&[
+                    (args.is_some(), &format!("the table function `{name}`")),
+                    (version.is_some(), "AS OF on a table that keeps no history"),
+                    (sample.is_some(), "TABLESAMPLE"),
+                    (!partitions.is_empty(), "PARTITION after a table in FROM"),
+                    (!with_hints.is_empty() || !index_hints.is_empty(), "a table hint"),
+                    (*with_ordinality || json_path.is_some(), "this way of reading a table"),
+                ])?;
+                match &name_parts(name)[..] {
+                    [cte] => self.cte(cte),
+                    [database, table] => self.scan(TableName::new(database, table)),
+                    _ => refuse(format!("a table name of three parts, such as `{name}`,")),
+                }?
+                .aliased(alias.as_ref())
+            }
+            TableFactor::Derived { lateral, subquery, alias, sample } => {
+                refuse_any(&[(*lateral, "a LATERAL subquery"), (sample.is_some(), "TABLESAMPLE")])?;
+                self.query(subquery, &[])?.aliased(alias.as_ref())
+            }
+            TableFactor::NestedJoin { table_with_joins, alias } => {
+                self.joined(table_with_joins)?.aliased(alias.as_ref())
+            }
+            TableFactor::Pivot { .. } => refuse("PIVOT"),
+            TableFactor::Unpivot { .. } => refuse("UNPIVOT"),
+            other => refuse(format!("`{other}` in FROM")),
+        }
+    }
+
+    fn scan(&mut self, name: TableName) -> Result<Relation> {
+        let external = |error: Error| DataFusionError::External(Box::new(error));
+        let provider = self.tables.get(&name).ok_or_else(|| external(Error::NoSuchTable(name.clone())))?;
+        let schema = provider.schema();
+        let reference = TableReference::bare(self.fresh(&name.to_string()));
+        let fields = columns_of(&schema).map_err(external)?.into_iter().zip(schema.fields()).map(|(column, stored)| {
+            let expr = Expr::Column(Column::new(Some(reference.clone()), stored.name()));
+            let exact = *stored.data_type() == arrow_type(&column.kind);
+            let value = if exact { Typed::new(expr, column.kind) } else { Typed::conformed(expr, column.kind) };
+            Field { qualifier: vec![name.database.clone(), name.table.clone()], ..Field::new(column.name, value) }
+        });
+        let fields = fields.collect();
+        Ok(Relation::new(
+            LogicalPlanBuilder::scan(reference, provider_as_source(provider.clone()), None)?.build()?,
+            fields,
+        ))
+    }
+
+    /// Each use has a qualifier of its own, so a CTE can be joined to itself.
+    fn cte(&mut self, name: &str) -> Result<Relation> {
+        let Some(cte) = self.ctes.iter().rfind(|cte| cte.name == name).cloned() else {
+            return unknown("table", name, self.ctes.iter().map(|cte| cte.name.as_str()));
+        };
+        self.count_selects(cte.selects)?;
+        let reference = TableReference::bare(self.fresh(name));
+        let Relation { plan, mut fields, mut order } = cte.relation;
+        let columns = fields.iter_mut().map(|field| &mut field.value.expr);
+        for expr in columns.chain(order.iter_mut().map(|key| &mut key.expr)) {
+            if let Expr::Column(column) = expr {
+                column.relation = Some(reference.clone());
+            }
+        }
+        Ok(Relation { plan: LogicalPlanBuilder::new(plan).alias(reference)?.build()?, fields, order })
+    }
+}
+
+fn one_row() -> Result<Relation> {
+    Ok(Relation::new(LogicalPlanBuilder::empty(true).build()?, Vec::new()))
+}

@@ -1,0 +1,88 @@
+//! The project's clock, and the spellings of dates and times.
+
+mod iso;
+mod pattern;
+mod pattern_parse;
+
+use chrono::{DateTime, FixedOffset, NaiveDateTime, Offset, TimeDelta, TimeZone, Utc};
+use chrono_tz::Tz;
+pub(crate) use iso::{parse_date, parse_timestamp};
+pub(crate) use pattern::DatePattern;
+
+/// A timestamp is a time on this clock.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Clock(pub Tz);
+
+impl Clock {
+    pub fn now(self) -> NaiveDateTime {
+        Utc::now().with_timezone(&self.0).naive_local()
+    }
+
+    pub fn zone(self) -> Zone {
+        Zone::Named(self.0)
+    }
+
+    /// Microseconds since 1970 began in UTC.
+    pub fn micros(self, time: NaiveDateTime) -> Option<i64> {
+        Some(self.zone().to_utc(time)?.and_utc().timestamp_micros())
+    }
+
+    pub fn time_at(self, micros: i64) -> Option<NaiveDateTime> {
+        self.zone().to_local(DateTime::from_timestamp_micros(micros)?.naive_utc())
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Zone {
+    Named(Tz),
+    Fixed(FixedOffset),
+}
+
+impl Zone {
+    /// Reads `Asia/Shanghai`, `Z`, `+08:00`, `+0800` or `GMT+8`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let offset = ["GMT", "UTC", "UT"].iter().find_map(|prefix| text.strip_prefix(prefix)).unwrap_or(text);
+        let Some(digits) = offset.strip_prefix(['+', '-']) else {
+            // Java's short names. Its CST is not China's.
+            let name = match text {
+                "Z" | "UT" => "UTC",
+                "CTT" => "Asia/Shanghai",
+                "JST" => "Asia/Tokyo",
+                "CST" => "America/Chicago",
+                "PST" => "America/Los_Angeles",
+                other => other,
+            };
+            return name.parse().ok().map(Zone::Named);
+        };
+        let (hours, minutes) = match digits.split_once(':') {
+            Some(parts) => parts,
+            None if digits.len() == 4 => digits.split_at_checked(2)?,
+            None => (digits, "0"),
+        };
+        let (hours, minutes) = (hours.parse::<u8>().ok()?, minutes.parse::<u8>().ok()?);
+        let seconds = (hours <= 18 && minutes < 60).then(|| i32::from(hours) * 3600 + i32::from(minutes) * 60)?;
+        FixedOffset::east_opt(if offset.starts_with('-') { -seconds } else { seconds }).map(Zone::Fixed)
+    }
+
+    /// A time that the clock showed twice, or skipped, has the offset from before the change.
+    pub fn offset_at(self, local: NaiveDateTime) -> Option<FixedOffset> {
+        match self {
+            Zone::Fixed(offset) => Some(offset),
+            Zone::Named(zone) => {
+                let before = || Some(zone.offset_from_utc_datetime(&local.checked_sub_signed(TimeDelta::days(1))?));
+                Some(zone.offset_from_local_datetime(&local).earliest().or_else(before)?.fix())
+            }
+        }
+    }
+
+    pub fn to_utc(self, local: NaiveDateTime) -> Option<NaiveDateTime> {
+        local.checked_sub_offset(self.offset_at(local)?)
+    }
+
+    pub fn to_local(self, utc: NaiveDateTime) -> Option<NaiveDateTime> {
+        utc.checked_add_offset(match self {
+            Zone::Fixed(offset) => offset,
+            Zone::Named(zone) => zone.offset_from_utc_datetime(&utc).fix(),
+        })
+    }
+}
