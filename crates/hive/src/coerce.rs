@@ -5,7 +5,7 @@ use terrace_sql::Type;
 
 use crate::error::{Result, invalid};
 use crate::time::Clock;
-use crate::typed::{Family, Typed, array_of};
+use crate::typed::{Family, Typed, array_of, map_of};
 
 pub(crate) const MAX_PRECISION: u8 = 38;
 
@@ -27,12 +27,13 @@ pub(crate) fn wider(left: &Type, right: &Type) -> Option<Type> {
         _ if left.is_time() && right.is_time() => Timestamp,
         (String, other) | (other, String) if other.is_number() || other.is_time() => String,
         (Array(left), Array(right)) => array_of(wider(left, right)?),
-        (Map(key, value), Map(other_key, other_value)) => {
-            Map(Box::new(wider(key, other_key)?), Box::new(wider(value, other_value)?))
-        }
+        (Map(key, value), Map(other_key, other_value)) => map_of(wider(key, other_key)?, wider(value, other_value)?),
         (Struct(left), Struct(right)) if left.len() == right.len() => {
             let fields = left.iter().zip(right).map(|((name, kind), (other_name, other_kind))| {
-                Some((name.clone(), wider(kind, other_kind).filter(|_| name == other_name)?))
+                Some((
+                    name.clone(),
+                    wider(kind, other_kind).filter(|_| name.to_lowercase() == other_name.to_lowercase())?,
+                ))
             });
             Struct(fields.collect::<Option<_>>()?)
         }

@@ -14,6 +14,8 @@ mod nested;
 mod operators;
 mod plan;
 mod rows;
+#[cfg(test)]
+mod tests;
 mod time;
 mod typed;
 

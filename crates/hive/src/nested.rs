@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, ListArray, MapArray, StructArray, UInt32Array};
+use arrow::array::{Array, ArrayRef, AsArray, Int32Array, ListArray, MapArray, StructArray, UInt32Array};
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 use arrow::compute::take;
 use arrow::datatypes::{DataType, Field, FieldRef};
@@ -11,7 +11,8 @@ use arrow::row::{RowConverter, Rows, SortField};
 use terrace_engine::arrow_type;
 use terrace_sql::Type;
 
-use crate::error::Result;
+use crate::error::{Result, invalid};
+use crate::operators::canonical;
 
 pub(crate) fn element_field(element: &Type) -> FieldRef {
     Arc::new(Field::new("element", arrow_type(element), true))
@@ -55,6 +56,22 @@ impl Shape {
         })
     }
 
+    /// A NULL row can have entries too.
+    pub fn lengths(&self) -> impl Iterator<Item = usize> {
+        self.offsets.lengths()
+    }
+
+    /// Each entry's position in its row, from 0.
+    pub fn positions(&self) -> ArrayRef {
+        Arc::new(Int32Array::from_iter_values(self.lengths().flat_map(|length| 0..length as i32)))
+    }
+
+    /// Makes the other rows NULL.
+    pub fn only_where(self, keep: impl Fn(Range<usize>) -> bool) -> Self {
+        let nulls = self.rows().map(|row| row.is_some_and(&keep)).collect();
+        Self { nulls: Some(nulls), ..self }
+    }
+
     pub fn list(self, elements: ArrayRef) -> Result<ArrayRef> {
         let field = Arc::new(Field::new("element", elements.data_type().clone(), true));
         Ok(Arc::new(ListArray::try_new(field, self.offsets, elements, self.nulls)?))
@@ -62,7 +79,7 @@ impl Shape {
 
     pub fn map(self, keys: ArrayRef, values: ArrayRef) -> Result<ArrayRef> {
         if keys.logical_null_count() > 0 {
-            return crate::error::invalid("a map cannot have a NULL key");
+            return invalid("a map cannot have a NULL key");
         }
         let key = Field::new("key", keys.data_type().clone(), false);
         let value = Field::new("value", values.data_type().clone(), true);
@@ -109,7 +126,7 @@ pub(crate) fn struct_field(array: &ArrayRef, index: usize) -> Result<ArrayRef> {
 /// Each row as bytes that compare as its values do, NULL first.
 pub(crate) fn sortable(columns: &[ArrayRef]) -> Result<Rows> {
     let fields = columns.iter().map(|column| SortField::new(column.data_type().clone()));
-    let columns: Vec<_> = columns.iter().map(crate::operators::canonical).collect::<Result<_>>()?;
+    let columns: Vec<_> = columns.iter().map(canonical).collect::<Result<_>>()?;
     Ok(RowConverter::new(fields.collect())?.convert_columns(&columns)?)
 }
 

@@ -91,6 +91,7 @@ pub(crate) trait Family {
     fn is_nested(&self) -> bool;
     /// Whether this type, or one inside it, passes `test`.
     fn holds(&self, test: fn(&Type) -> bool) -> bool;
+    fn rename_members(&self, rename: &dyn Fn(&str) -> String) -> Type;
 }
 
 impl Family for Type {
@@ -127,8 +128,24 @@ impl Family for Type {
                 _ => false,
             }
     }
+
+    fn rename_members(&self, rename: &dyn Fn(&str) -> String) -> Type {
+        let inner = |kind: &Type| kind.rename_members(rename);
+        match self {
+            Type::Array(element) => array_of(inner(element)),
+            Type::Map(key, value) => map_of(inner(key), inner(value)),
+            Type::Struct(fields) => {
+                Type::Struct(fields.iter().map(|(name, kind)| (rename(name), inner(kind))).collect())
+            }
+            plain => plain.clone(),
+        }
+    }
 }
 
 pub(crate) fn array_of(element: Type) -> Type {
     Type::Array(Box::new(element))
+}
+
+pub(crate) fn map_of(key: Type, value: Type) -> Type {
+    Type::Map(Box::new(key), Box::new(value))
 }

@@ -1,5 +1,6 @@
 //! Arrays. `a[0]` is the first element, and an index outside the array gives NULL.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use arrow::array::{ArrayRef, new_empty_array};
@@ -115,6 +116,47 @@ pub(super) fn sort(call: Call) -> Result<Typed> {
 
 pub(super) fn distinct(call: Call) -> Result<Typed> {
     rearrange(call, |row, keys| row.unique_by(|&at| keys.row(at)).collect())
+}
+
+pub(super) fn union(call: Call) -> Result<Typed> {
+    element_type(&call)?;
+    super::call("array_distinct", vec![super::call("concat", call.args, call.clock)?], call.clock)
+}
+
+pub(super) fn intersect_or_except(call: Call) -> Result<Typed> {
+    sortable_element(&call)?;
+    let (keeps_shared, (args, kind)) = (call.name == "array_intersect", unify(call.name, call.args, call.clock)?);
+    Ok(kernel(call.name, args, kind, move |args| {
+        let ((shape, elements, keys), (other_shape, _, other_keys)) = (with_keys(&args[0])?, with_keys(&args[1])?);
+        let kept = shape.rows().zip(other_shape.rows()).map(|(row, other)| {
+            let other: HashSet<_> = other?.map(|at| other_keys.row(at).data()).collect();
+            let distinct = row?.unique_by(|&at| keys.row(at));
+            Some(distinct.filter(|&at| other.contains(keys.row(at).data()) == keeps_shared).collect())
+        });
+        gather(&elements, kept)
+    }))
+}
+
+/// The start counts from 1, or from the end.
+pub(super) fn slice(call: Call) -> Result<Typed> {
+    let kind = array_of(element_type(&call)?);
+    let args = vec![call.args[0].clone(), call.arg(1, &Type::Int)?, call.arg(2, &Type::Int)?];
+    Ok(kernel(call.name, args, kind, |args| {
+        if i32::read(&args[1]).any(|start| start == Some(0)) || i32::read(&args[2]).flatten().any(i32::is_negative) {
+            return invalid("slice takes a start other than 0, and a length from 0 up");
+        }
+        let (shape, elements) = Shape::of(&args[0]);
+        let kept = izip!(shape.rows(), i32::read(&args[1]), i32::read(&args[2])).map(|(row, start, length)| {
+            let (row, start) = (row?, start?);
+            let skipped = if start > 0 {
+                start as usize - 1
+            } else {
+                row.len().checked_sub(start.unsigned_abs() as usize).unwrap_or(row.len())
+            };
+            Some(row.skip(skipped).take(length? as usize).collect())
+        });
+        gather(&elements, kept)
+    }))
 }
 
 /// `choose` gets the positions of one array's elements and their sort keys, and gives the positions to keep.

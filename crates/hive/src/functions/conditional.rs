@@ -3,6 +3,7 @@
 use arrow::array::{ArrayRef, AsArray, BooleanArray};
 use arrow::compute::kernels::zip::zip;
 use arrow::compute::{interleave, is_not_null};
+use datafusion::logical_expr::Operator;
 use itertools::Itertools;
 use terrace_sql::Type;
 
@@ -12,7 +13,7 @@ use crate::error::{Result, invalid};
 use crate::kernel::kernel;
 use crate::nested::{presence, sortable};
 use crate::operators::{case, compare, condition};
-use crate::typed::Typed;
+use crate::typed::{Family, Typed};
 
 pub(super) fn choose(mut call: Call) -> Result<Typed> {
     let test = condition("if", call.args.remove(0))?;
@@ -45,8 +46,7 @@ pub(super) fn nullif(call: Call) -> Result<Typed> {
     if kind == Type::Void {
         return Ok(value);
     }
-    if other.kind == kind {
-        crate::operators::comparable(other.clone())?;
+    if other.kind == kind && !kind.is_nested() {
         return Ok(kernel("nullif", vec![value, other], kind, |args| {
             let (left, right) = (sortable(&args[..1])?, sortable(&args[1..])?);
             let equal: BooleanArray =
@@ -57,7 +57,7 @@ pub(super) fn nullif(call: Call) -> Result<Typed> {
     if value.expr.is_volatile() {
         return invalid("nullif of a random value is not supported; give the value a name in a subquery");
     }
-    let equal = compare(datafusion::logical_expr::Operator::Eq, value.clone(), other, call.clock)?;
+    let equal = compare(Operator::Eq, value.clone(), other, call.clock)?;
     Ok(kernel("null_where", vec![value, equal], kind, |args| {
         Ok(arrow::compute::nullif(&args[0], args[1].as_boolean())?)
     }))
@@ -96,4 +96,8 @@ pub(super) fn greatest_or_least(call: Call) -> Result<Typed> {
 /// `int(x)` is `CAST(x AS int)`.
 pub(super) fn cast(mut call: Call) -> Result<Typed> {
     call.args.remove(0).cast(&Type::parse(call.name).or_else(|problem| invalid(problem.message))?, call.clock)
+}
+
+pub(super) fn type_of(call: Call) -> Result<Typed> {
+    Ok(Typed::text(&call.args[0].kind.to_string().replace('`', "")))
 }

@@ -1,7 +1,8 @@
 //! Digests, and numbers in other bases.
 
-use datafusion::functions::crypto;
+use datafusion::functions::{crypto, encoding};
 use datafusion_spark::function::{hash, math};
+use itertools::Itertools;
 use terrace_sql::Type;
 
 use super::Call;
@@ -35,6 +36,22 @@ pub(super) fn hex(call: Call) -> Result<Typed> {
 
 pub(super) fn unhex(call: Call) -> Result<Typed> {
     Ok(Typed::library(math::unhex(), call.all_as(&Type::String)?, Type::Binary))
+}
+
+/// Lines are 76 characters long, as in MIME.
+pub(super) fn base64(call: Call) -> Result<Typed> {
+    let unpadded = Typed::library(encoding::encode(), vec![bytes(&call)?, Typed::text("base64")], Type::String);
+    Call::new("mime_lines", vec![unpadded], call.clock).map1::<String, _>(|text| {
+        let padded = format!("{text}{}", "=".repeat(text.len().next_multiple_of(4) - text.len()));
+        Some(padded.as_bytes().chunks(76).map(String::from_utf8_lossy).join("\r\n"))
+    })
+}
+
+/// Characters outside the alphabet are skipped.
+pub(super) fn unbase64(call: Call) -> Result<Typed> {
+    let is_digit = |letter: &char| letter.is_ascii_alphanumeric() || "+/".contains(*letter);
+    let digits = call.map1::<String, String>(move |text| Some(text.chars().filter(is_digit).collect()))?;
+    Ok(Typed::library(encoding::decode(), vec![digits, Typed::text("base64")], Type::Binary))
 }
 
 pub(super) fn bin(call: Call) -> Result<Typed> {

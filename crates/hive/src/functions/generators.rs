@@ -6,7 +6,7 @@ use super::{ANY, Call, Entry, call as function, entry, json, names_in, struct_me
 use crate::error::{Result, invalid};
 use crate::kernel::kernel;
 use crate::nested::Shape;
-use crate::rows::Cell;
+
 use crate::typed::{Typed, array_of};
 
 type Columns = Vec<(String, Typed)>;
@@ -46,8 +46,8 @@ fn posexplode(call: Call) -> Result<Columns> {
     let mut columns = explode(call)?;
     let positions = kernel("positions", source, array_of(Type::Int), |args| {
         let (shape, _) = Shape::of(&args[0]);
-        let positions = i32::write(shape.rows().flatten().flat_map(|row| (0..row.len() as i32).map(Some)));
-        Shape::from_lengths(shape.rows().map(|row| Some(row?.len()))).list(positions)
+        let positions = shape.positions();
+        shape.list(positions)
     });
     columns.insert(0, ("pos".into(), positions));
     Ok(columns)
@@ -57,7 +57,10 @@ fn inline(call: Call) -> Result<Columns> {
     let Type::Struct(members) = super::arrays::element_type(&call)? else {
         return call.wrong_type(0, "an array of structs");
     };
-    members.into_iter().map(|(name, _)| struct_member(call.args[0].clone(), &name).map(|list| (name, list))).collect()
+    members
+        .into_iter()
+        .map(|(name, _)| struct_member(call.args[0].clone(), &name).map(|list| (name.to_lowercase(), list)))
+        .collect()
 }
 
 /// Deals the values out into the given number of rows.

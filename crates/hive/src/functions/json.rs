@@ -67,7 +67,7 @@ fn path(text: &str) -> Result<Option<Vec<Step>>> {
 }
 
 /// Whatever follows the first value is ignored.
-fn read<T>(text: &str, use_root: impl FnOnce(&RawValue) -> Option<T>) -> Option<T> {
+pub(super) fn read<T>(text: &str, use_root: impl FnOnce(&RawValue) -> Option<T>) -> Option<T> {
     fn first(text: &str) -> Option<&RawValue> {
         serde_json::Deserializer::from_str(text).into_iter().next()?.ok()
     }
@@ -95,11 +95,11 @@ fn standardize(text: &str) -> String {
     standard
 }
 
-fn members(value: &RawValue) -> Option<IndexMap<Cow<'_, str>, &RawValue>> {
+pub(super) fn members(value: &RawValue) -> Option<IndexMap<Cow<'_, str>, &RawValue>> {
     serde_json::from_str(value.get()).ok()
 }
 
-fn elements(value: &RawValue) -> Option<Vec<&RawValue>> {
+pub(super) fn elements(value: &RawValue) -> Option<Vec<&RawValue>> {
     serde_json::from_str(value.get()).ok()
 }
 
@@ -112,7 +112,7 @@ fn follow<'a>(value: &'a RawValue, path: &[Step]) -> Option<&'a RawValue> {
 }
 
 /// A string loses its quotes.
-fn as_text(value: &RawValue) -> Option<String> {
+pub(super) fn as_text(value: &RawValue) -> Option<String> {
     if value.get().starts_with('"') { serde_json::from_str(value.get()).ok() } else { compact(value, 0) }
 }
 

@@ -10,13 +10,9 @@ use super::{Call, patterns};
 use crate::coerce::is_implicit;
 use crate::error::{Result, invalid};
 use crate::kernel::kernel;
-use crate::nested::{Shape, pick, sortable};
+use crate::nested::{Shape, pick, sortable, structs};
 use crate::rows::Cell;
-use crate::typed::{Family, Typed, array_of};
-
-fn map_of(key: Type, value: Type) -> Type {
-    Type::Map(Box::new(key), Box::new(value))
-}
+use crate::typed::{Family, Typed, array_of, map_of};
 
 pub(super) fn map(call: Call) -> Result<Typed> {
     if call.args.len() % 2 == 1 {
@@ -67,6 +63,16 @@ pub(super) fn keys_or_values(call: Call) -> Result<Typed> {
     Ok(kernel(call.name, call.args, array_of(if wants_keys { *key } else { *value }), move |args| {
         let (shape, keys, values) = Shape::of_map(&args[0]);
         shape.list(if wants_keys { keys } else { values })
+    }))
+}
+
+pub(super) fn entries(call: Call) -> Result<Typed> {
+    let Type::Map(key, value) = call.args[0].kind.clone() else { return call.wrong_type(0, "a map") };
+    let names = ["key".to_owned(), "value".to_owned()];
+    let entry = Type::Struct(names.clone().into_iter().zip([*key, *value]).collect());
+    Ok(kernel(call.name, call.args, array_of(entry), move |args| {
+        let (shape, keys, values) = Shape::of_map(&args[0]);
+        shape.list(structs(names.iter(), vec![keys, values], None)?)
     }))
 }
 

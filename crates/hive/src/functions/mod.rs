@@ -10,6 +10,7 @@ mod date_text;
 mod encoding;
 pub(crate) mod generators;
 mod json;
+mod json_typed;
 mod maps;
 mod math;
 mod patterns;
@@ -17,6 +18,7 @@ mod rounding;
 mod structs;
 mod substrings;
 mod text;
+mod url;
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -44,6 +46,7 @@ const FUNCTIONS: &[Entry<Build>] = &[
     ("nullif", 2..=2, conditional::nullif),
     ("isnull isnotnull", 1..=1, conditional::is_null),
     ("isnan", 1..=1, conditional::is_nan),
+    ("typeof", 1..=1, conditional::type_of),
     ("greatest least", 2..=ANY, conditional::greatest_or_least),
     ("boolean tinyint smallint int bigint float double decimal string binary date timestamp", 1..=1, conditional::cast),
     //
@@ -63,7 +66,7 @@ const FUNCTIONS: &[Entry<Build>] = &[
     ("ascii", 1..=1, text::ascii),
     ("chr char", 1..=1, text::chr),
     ("levenshtein", 2..=2, text::levenshtein),
-    ("parse_url", 2..=3, text::parse_url),
+    ("parse_url", 2..=3, url::parse_url),
     ("uuid", 0..=0, text::uuid),
     ("substr substring", 2..=3, substrings::substr),
     ("left right", 2..=2, substrings::left_or_right),
@@ -87,6 +90,8 @@ const FUNCTIONS: &[Entry<Build>] = &[
     ("hex", 1..=1, encoding::hex),
     ("unhex", 1..=1, encoding::unhex),
     ("bin", 1..=1, encoding::bin),
+    ("base64", 1..=1, encoding::base64),
+    ("unbase64", 1..=1, encoding::unbase64),
     ("conv", 3..=3, encoding::conv),
     //
     ("abs", 1..=1, math::abs),
@@ -133,13 +138,19 @@ const FUNCTIONS: &[Entry<Build>] = &[
     ("sort_array", 1..=2, arrays::sort),
     ("array_distinct", 1..=1, arrays::distinct),
     ("array_min array_max", 1..=1, arrays::min_or_max),
+    ("array_union", 2..=2, arrays::union),
+    ("array_intersect array_except", 2..=2, arrays::intersect_or_except),
+    ("slice", 3..=3, arrays::slice),
     ("array_join", 2..=2, concat::array_join),
     ("map", 0..=ANY, maps::map),
     ("map_keys map_values", 1..=1, maps::keys_or_values),
+    ("map_entries", 1..=1, maps::entries),
     ("str_to_map", 1..=3, maps::str_to_map),
     ("struct", 1..=ANY, structs::unnamed),
     ("named_struct", 2..=ANY, structs::named),
     ("get_json_object", 2..=2, json::get_json_object),
+    ("to_json", 1..=1, json_typed::to_json),
+    ("from_json", 2..=2, json_typed::from_json),
 ];
 
 pub(crate) fn call(name: &str, args: Vec<Typed>, clock: Clock) -> Result<Typed> {

@@ -24,12 +24,8 @@ pub(super) fn unnamed(call: Call) -> Result<Typed> {
 }
 
 pub(super) fn named(call: Call) -> Result<Typed> {
-    let (names, values): (Vec<_>, Vec<_>) = call
-        .args
-        .iter()
-        .tuples()
-        .map(|(name, value)| (name.constant_text().map(str::to_lowercase), value.clone()))
-        .unzip();
+    let (names, values): (Vec<_>, Vec<_>) =
+        call.args.iter().tuples().map(|(name, value)| (name.constant_text().map(String::from), value.clone())).unzip();
     if call.args.len() % 2 == 1 || names.contains(&None) {
         return invalid("named_struct takes constant names and values in turn");
     }
@@ -43,7 +39,8 @@ pub(crate) fn struct_member(value: Typed, name: &str) -> Result<Typed> {
         Type::Array(element) if let Type::Struct(members) = &**element => (members, true),
         kind => return invalid(format!("`.{name}` needs a struct, not {kind}")),
     };
-    let at = match members.iter().positions(|(member, _)| member == name).collect_vec()[..] {
+    let at = match members.iter().positions(|(member, _)| member.to_lowercase() == name.to_lowercase()).collect_vec()[..]
+    {
         [at] => at,
         [] => return unknown("struct member", name, members.iter().map(|(member, _)| member.as_str())),
         _ => return invalid(format!("more than one member of the struct is called `{name}`")),

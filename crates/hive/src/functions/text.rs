@@ -107,10 +107,6 @@ pub(super) fn levenshtein(call: Call) -> Result<Typed> {
     Ok(Typed::library(string::levenshtein(), call.all_as(&Type::String)?, Type::Int))
 }
 
-pub(super) fn parse_url(call: Call) -> Result<Typed> {
-    Ok(Typed::library(datafusion_spark::function::url::try_parse_url(), call.all_as(&Type::String)?, Type::String))
-}
-
 pub(super) fn uuid(_: Call) -> Result<Typed> {
     Ok(Typed::library(string::uuid(), Vec::new(), Type::String))
 }

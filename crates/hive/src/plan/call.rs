@@ -6,6 +6,7 @@ use datafusion::logical_expr::{Expr, WindowFrame, ident};
 use sqlparser::ast::{self, FunctionArg, FunctionArgExpr, FunctionArgumentClause, FunctionArguments, NullTreatment};
 use terrace_sql::Type;
 
+use super::lambda::HIGHER_ORDER;
 use super::scope::{Binder, Place, name_parts};
 use super::select::own_name;
 use super::window::Over;
@@ -67,6 +68,9 @@ impl Binder<'_, '_> {
             return self.aggregate_call(&name, function);
         }
         let list = Arguments::plain(function)?.list;
+        if HIGHER_ORDER.contains(&&*name) {
+            return self.higher_order(&name, list);
+        }
         if !matches!(&*name, "grouping" | "grouping_id") {
             functions::lookup(&name)?;
         }

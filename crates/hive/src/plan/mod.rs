@@ -8,6 +8,7 @@ mod from;
 mod generate;
 mod group;
 mod join;
+mod lambda;
 mod literal;
 mod scope;
 mod select;
@@ -27,7 +28,7 @@ use self::scope::{Binder, Field, Relation, lower};
 use crate::Planned;
 use crate::error::{Result, invalid, refuse, refuse_any};
 use crate::time::Clock;
-use crate::typed::Typed;
+use crate::typed::{Family, Typed};
 
 /// A CTE is computed anew for each use, so a short chain of them can stand for a plan of any size.
 const MAX_SELECTS: usize = 10_000;
@@ -55,7 +56,17 @@ impl<'a> Planner<'a> {
 
     pub fn statement(mut self, query: &ast::Query) -> Result<Planned> {
         let Relation { plan, fields, order } = self.query(query, &[])?;
-        let (names, columns) = fields.into_iter().map(|field| (field.name, field.value.expr)).unzip();
+        let (mut names, mut columns) = (Vec::new(), Vec::new());
+        for Field { name, value, .. } in fields {
+            // A struct's members keep their case inside a query, for `to_json`, but not in a table.
+            let kind = value.kind.rename_members(&str::to_lowercase);
+            if kind == value.kind {
+                columns.push(value.expr);
+            } else {
+                self.define(&name, value.cast(&kind, self.clock)?, &mut columns);
+            }
+            names.push(name);
+        }
         Ok(Planned { plan: project(sort(plan, &order)?, columns)?, names })
     }
 

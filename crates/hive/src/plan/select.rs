@@ -146,7 +146,7 @@ impl Binder<'_, '_> {
         {
             return members
                 .iter()
-                .map(|(name, _)| Ok(Field::new(name, struct_member(column.clone(), name)?)))
+                .map(|(name, _)| Ok(Field::new(name.to_lowercase(), struct_member(column.clone(), name)?)))
                 .collect();
         }
         unknown(
