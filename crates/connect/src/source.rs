@@ -46,6 +46,7 @@ pub(crate) struct Survey {
 pub(crate) struct FileSource {
     options: Arc<Files>,
     columns: Vec<Column>,
+    partitions: Vec<String>,
     pieces: Vec<Box<dyn Piece>>,
 }
 
@@ -63,7 +64,8 @@ impl FileSource {
             let problem = "it is empty, so its columns are unknown; declare them with CREATE TABLE";
             return Err(files[0].error(Place::Whole, problem));
         }
-        for key in files.iter().flat_map(|file| file.folders.keys()) {
+        let partitions = files.iter().flat_map(|file| file.folders.keys()).unique().cloned().collect_vec();
+        for key in &partitions {
             let known = options.known_type(key).filter(|kind| **kind != Type::Void);
             types.entry(key.clone()).or_insert_with(|| known.cloned().unwrap_or(Type::String));
         }
@@ -73,7 +75,7 @@ impl FileSource {
         });
         let mut columns = known.collect_vec();
         columns.extend(types.into_iter().map(|(name, kind)| Column::new(&name, kind)));
-        Ok(Self { options, columns, pieces })
+        Ok(Self { options, columns, partitions, pieces })
     }
 
     /// The one value of a column that a file does not hold: what its folder says, or else NULL.
@@ -98,6 +100,10 @@ fn common_format(files: &[Arc<DataFile>], options: &Files) -> Result<Format> {
 impl BatchSource for FileSource {
     fn columns(&self) -> &[Column] {
         &self.columns
+    }
+
+    fn partitions(&self) -> &[String] {
+        &self.partitions
     }
 
     fn pieces(&self) -> usize {

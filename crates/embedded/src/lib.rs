@@ -1,1 +1,83 @@
-//! The embedded engine: DataFusion over Delta Lake tables.
+//! The embedded engine: DataFusion over Delta Lake tables in a local folder.
+
+mod delta;
+mod files;
+mod insert;
+mod planner;
+mod publish;
+mod relations;
+mod session;
+mod state;
+mod take;
+mod workspace;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use chrono_tz::Tz;
+use datafusion::execution::SessionState;
+use datafusion::execution::runtime_env::RuntimeEnv;
+use datafusion::prelude::SessionConfig;
+use terrace_engine::{Access, Engine, Error, Receipt, Result, Session, Version};
+use terrace_hive::Hive;
+use terrace_sql::TableName;
+
+use crate::delta::Tables;
+use crate::session::EmbeddedSession;
+use crate::state::{Layout, intents};
+
+pub struct Embedded(Arc<Shared>);
+
+/// What all sessions of one process have in common.
+struct Shared {
+    layout: Layout,
+    tables: Tables,
+    zone: Tz,
+    hive: Hive,
+    datafusion: SessionState,
+}
+
+impl Embedded {
+    /// An engine that keeps its tables under `state`. Nothing is created there before the first write.
+    pub fn new(state: &Path, zone: Tz) -> Self {
+        let layout = Layout::new(state);
+        let hive = Hive::new(zone);
+        let datafusion = hive.session_state(SessionConfig::new(), Arc::new(RuntimeEnv::default()));
+        Self(Arc::new(Shared { tables: Tables::new(layout.clone()), layout, zone, hive, datafusion }))
+    }
+}
+
+#[async_trait]
+impl Engine for Embedded {
+    async fn begin(&self, access: Access) -> Result<Box<dyn Session>> {
+        Ok(Box::new(EmbeddedSession::begin(self.0.clone(), access)?))
+    }
+
+    async fn receipts(&self) -> Result<Vec<Receipt>> {
+        intents::finish_all(&self.0.layout)
+    }
+
+    async fn acknowledge(&self, receipt: &Receipt) -> Result<()> {
+        intents::forget(&self.0.layout, &receipt.id)
+    }
+
+    async fn versions(&self, table: &TableName) -> Result<Vec<Version>> {
+        intents::finish_all(&self.0.layout)?;
+        delta::history(&self.0.layout.table(table)?)
+    }
+}
+
+/// Runs work that computes or waits on the disk, without holding up other tasks.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    joined(tokio::task::spawn_blocking(work).await)
+}
+
+fn joined<T>(outcome: Result<Result<T>, tokio::task::JoinError>) -> Result<T> {
+    outcome.map_err(internal)?
+}
+
+/// A failure that no input should cause.
+fn internal(cause: impl std::fmt::Display) -> Error {
+    Error::Storage(format!("internal error: {cause}; nothing was published, please report this"))
+}

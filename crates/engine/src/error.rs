@@ -1,4 +1,4 @@
-use terrace_sql::TableName;
+use terrace_sql::{Diagnostic, TableName};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -17,4 +17,10 @@ pub enum Error {
     /// The disk or service that keeps the tables failed.
     #[error("{0}")]
     Storage(String),
+}
+
+impl From<Error> for Diagnostic {
+    fn from(error: Error) -> Self {
+        Self::new(error.to_string())
+    }
 }

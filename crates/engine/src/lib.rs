@@ -41,6 +41,8 @@ pub struct Access {
     pub reads: Vec<TableName>,
     /// Locked until the session or its process ends.
     pub writes: Vec<TableName>,
+    /// Tables that start out absent, need no lock and are never published.
+    pub temporary: Vec<TableName>,
     /// Who is writing, in words for the writer that comes second.
     pub holder: String,
 }

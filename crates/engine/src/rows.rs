@@ -20,6 +20,9 @@ pub type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
 pub trait BatchSource: Debug + Send + Sync {
     fn columns(&self) -> &[Column];
 
+    /// The columns whose values come from `key=value` folders, outermost first.
+    fn partitions(&self) -> &[String];
+
     /// How many parts there are that can be read side by side. Read in order, they give the rows in order.
     fn pieces(&self) -> usize;
 

@@ -42,6 +42,9 @@ pub trait Session: Reader {
     /// Removes rows from a table and hands them back.
     async fn take(&self, take: Take<'_>) -> Result<Taken>;
 
+    /// Removes the rows that were inserted with this label, and returns how many there were.
+    async fn retract(&self, table: &TableName, label: &str) -> Result<u64>;
+
     async fn drop_table(&self, table: &TableName) -> Result<()>;
 
     /// Stages the rows, schema and properties of a published version.
@@ -78,18 +81,28 @@ pub enum Relation {
     Checked(Query, Vec<Column>),
     Batches(Arc<dyn BatchSource>),
     Empty(Vec<Column>),
+    /// Takes back an earlier definition.
+    Absent,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Insert<'a> {
     pub table: &'a TableName,
-    /// Values for the leading partition columns.
-    pub partition: &'a [String],
+    /// Values for some of the partition columns, by name.
+    pub partition: &'a [(String, String)],
     /// Gives the other columns by position, partition columns last. Values are cast as Hive casts them.
     pub rows: &'a Query,
     pub mode: WriteMode,
     /// A hint that a later [`Take`] will compare these rows in this way.
     pub compared: Option<&'a Compared>,
+    /// Marks the rows for [`Session::retract`], until the table is next rewritten.
+    pub label: Option<&'a str>,
+}
+
+impl<'a> Insert<'a> {
+    pub fn append(table: &'a TableName, rows: &'a Query) -> Self {
+        Self { table, partition: &[], rows, mode: WriteMode::Append, compared: None, label: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,18 @@
+//! The Delta Lake format. delta-rs reads the log and writes checkpoints; commits are written here, because they must
+//! be durable and span tables.
+
+mod commit;
+mod deletion_vectors;
+mod history;
+mod load;
+mod statistics;
+mod table;
+mod tables;
+
+pub use commit::commit_text;
+pub use deletion_vectors::{Deleted, store_deletion_vectors};
+pub use history::history;
+pub use load::checkpoint_if_due;
+pub use statistics::FileStatistics;
+pub use table::{DataFile, Table};
+pub use tables::{Snapshot, Tables};

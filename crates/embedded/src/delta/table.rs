@@ -1,0 +1,84 @@
+//! One version of a table, published or staged.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use roaring::RoaringTreemap;
+use terrace_engine::{PartitionValues, Properties, Result};
+use terrace_sql::Schema;
+
+use super::{Deleted, FileStatistics};
+
+/// Terrace's keys among a Delta table's properties start with this.
+pub(super) const PROPERTY_PREFIX: &str = "terrace.";
+
+/// A dropped table is a version with this property and no files, so that it can be restored.
+const DROPPED: &str = "dropped";
+
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    pub schema: Schema,
+    pub properties: Properties,
+    pub files: Vec<DataFile>,
+    pub inherited: Inherited,
+}
+
+/// What the log holds that Terrace carries from version to version without using it.
+#[derive(Clone, Debug, Default)]
+pub struct Inherited {
+    pub(super) id: Option<String>,
+    pub(super) configuration: Properties,
+    pub(super) features: BTreeSet<String>,
+}
+
+impl Table {
+    pub fn rows(&self) -> u64 {
+        self.files.iter().map(DataFile::live_rows).sum()
+    }
+
+    pub fn is_dropped(&self) -> bool {
+        self.properties.contains_key(DROPPED)
+    }
+
+    pub fn mark_dropped(&mut self) {
+        self.files.clear();
+        self.properties = Properties::from([(DROPPED.to_owned(), "true".to_owned())]);
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct DataFile {
+    /// The table's folder, or a staging folder until the file is published.
+    pub folder: Arc<Path>,
+    pub name: String,
+    pub bytes: u64,
+    pub partition: PartitionValues,
+    pub statistics: Arc<FileStatistics>,
+    pub deleted: Option<Deleted>,
+}
+
+impl DataFile {
+    pub fn path(&self) -> PathBuf {
+        self.folder.join(&self.name)
+    }
+
+    /// Deleted rows included.
+    pub fn rows(&self) -> u64 {
+        self.statistics.num_records
+    }
+
+    pub fn live_rows(&self) -> u64 {
+        self.rows() - self.deleted.as_ref().map_or(0, Deleted::count)
+    }
+
+    pub fn deleted_positions(&self) -> Result<RoaringTreemap> {
+        self.deleted.as_ref().map_or(Ok(RoaringTreemap::new()), |deleted| deleted.positions(&self.folder))
+    }
+
+    pub fn live_positions(&self) -> Result<RoaringTreemap> {
+        let mut positions = RoaringTreemap::new();
+        positions.insert_range(0..self.rows());
+        Ok(positions - self.deleted_positions()?)
+    }
+}

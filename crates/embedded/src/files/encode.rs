@@ -1,0 +1,86 @@
+//! Batches to one Parquet file.
+
+use std::fs::File;
+use std::path::Path;
+
+use arrow::array::RecordBatch;
+use parquet::arrow::arrow_writer::{ArrowWriter, ArrowWriterOptions, compute_leaves};
+use parquet::basic::{Compression, Encoding};
+use parquet::errors::Result;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::schema::types::ColumnPath;
+use rayon::prelude::*;
+use terrace_engine::arrow_schema;
+use terrace_sql::{Column, Type};
+
+use crate::delta::FileStatistics;
+
+/// A column with many distinct values gives up on its dictionary early.
+const DICTIONARY_BYTES: usize = 128 << 10;
+
+/// What a file is laid out for.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Scans,
+    /// Each load picks a few rows from all over the file, and would have to decompress every page to reach them.
+    ScatteredReads,
+}
+
+/// Writes the leading `columns` of the batches as one durable row group. Returns the file's size and statistics.
+pub fn encode(
+    path: &Path,
+    columns: &[Column],
+    batches: &[RecordBatch],
+    purpose: Purpose,
+) -> Result<(u64, FileStatistics)> {
+    let schema = arrow_schema(columns);
+    // Arrow's own schema would tell other readers to use string views, which many of them cannot filter.
+    let options =
+        ArrowWriterOptions::new().with_properties(properties(columns, purpose)).with_skip_arrow_metadata(true);
+    let (mut file, factory) =
+        ArrowWriter::try_new_with_options(File::create(path)?, schema.clone(), options)?.into_serialized_writer()?;
+
+    let writers = factory.create_column_writers(0)?;
+    let mut leaves: Vec<_> = writers.into_iter().map(|writer| (writer, Vec::new())).collect();
+    for batch in batches {
+        let mut next = leaves.iter_mut();
+        for (field, values) in schema.fields().iter().zip(batch.columns()) {
+            compute_leaves(field, values)?.into_iter().zip(&mut next).for_each(|(leaf, (_, parts))| parts.push(leaf));
+        }
+    }
+    let chunks = leaves.into_par_iter().with_max_len(1).map(|(mut writer, parts)| {
+        parts.iter().try_for_each(|part| writer.write(part))?;
+        writer.close()
+    });
+
+    let mut group = file.next_row_group()?;
+    for chunk in chunks.collect::<Result<Vec<_>>>()? {
+        chunk.append_to_row_group(&mut group)?;
+    }
+    let statistics = FileStatistics::of(group.close()?.as_ref(), columns);
+    let written = file.into_inner()?;
+    written.sync_data()?;
+    Ok((written.metadata()?.len(), statistics))
+}
+
+fn properties(columns: &[Column], purpose: Purpose) -> WriterProperties {
+    let mut properties = WriterProperties::builder()
+        .set_statistics_enabled(EnabledStatistics::Chunk)
+        .set_dictionary_page_size_limit(DICTIONARY_BYTES)
+        .set_compression(match purpose {
+            Purpose::Scans => Compression::SNAPPY,
+            Purpose::ScatteredReads => Compression::UNCOMPRESSED,
+        });
+    for column in columns {
+        let path = ColumnPath::new(vec![column.name.clone()]);
+        properties = match (&column.kind, purpose) {
+            // Parquet's bounds leave NaN out, so a scan that trusted them would lose rows.
+            (Type::Float | Type::Double, _) => properties.set_column_statistics_enabled(path, EnabledStatistics::None),
+            (Type::String, Purpose::ScatteredReads) => {
+                properties.set_column_encoding(path, Encoding::DELTA_LENGTH_BYTE_ARRAY)
+            }
+            _ => properties,
+        };
+    }
+    properties.build()
+}

@@ -1,0 +1,76 @@
+//! Reads chosen rows and columns of one data file, outside any query.
+
+use std::fs::File;
+use std::sync::Arc;
+
+use arrow::array::{RecordBatch, RecordBatchOptions, new_null_array};
+use arrow::compute::cast;
+use datafusion::datasource::physical_plan::parquet::transform_schema_to_view;
+use itertools::Itertools;
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder, RowSelection,
+};
+use roaring::RoaringTreemap;
+use terrace_engine::{Result, arrow_schema};
+use terrace_sql::{Column, Schema};
+
+use super::{BATCH_ROWS, partition_scalar};
+use crate::delta::DataFile;
+use crate::state::disk::cannot_read;
+
+pub fn row_selection(positions: &RoaringTreemap, rows: u64) -> RowSelection {
+    let runs = (positions.iter().map(|position| position as usize..position as usize + 1))
+        .coalesce(|run, next| if run.end == next.start { Ok(run.start..next.end) } else { Err((run, next)) });
+    RowSelection::from_consecutive_ranges(runs, rows as usize)
+}
+
+/// The `columns` of the rows at `positions`; with none given, of every row, deleted or not.
+pub fn read_file<'a>(
+    file: &'a DataFile,
+    schema: &'a Schema,
+    columns: &'a [Column],
+    positions: Option<&RoaringTreemap>,
+) -> Result<impl Iterator<Item = Result<RecordBatch>> + use<'a>> {
+    let path = file.path();
+    let reader = open(file, columns, positions).map_err(cannot_read(&path))?;
+    let wanted = arrow_schema(columns);
+    Ok(reader.map(move |stored| {
+        let stored = stored.map_err(cannot_read(&path))?;
+        let rows = stored.num_rows();
+        let mut arrays = Vec::new();
+        for (column, field) in columns.iter().zip(wanted.fields()) {
+            let partition = schema.partitions.iter().position(|partition| partition.name == column.name);
+            arrays.push(match (partition, stored.column_by_name(&column.name)) {
+                (Some(index), _) => (partition_scalar(file.partition[index].as_deref(), column)?)
+                    .to_array_of_size(rows)
+                    .map_err(cannot_read(&path))?,
+                (None, Some(values)) => cast(values, field.data_type()).map_err(cannot_read(&path))?,
+                // The column was added after the file was written.
+                (None, None) => new_null_array(field.data_type(), rows),
+            });
+        }
+        let options = RecordBatchOptions::new().with_row_count(Some(rows));
+        RecordBatch::try_new_with_options(wanted.clone(), arrays, &options).map_err(cannot_read(&path))
+    }))
+}
+
+fn open(
+    file: &DataFile,
+    columns: &[Column],
+    positions: Option<&RoaringTreemap>,
+) -> parquet::errors::Result<ParquetRecordBatchReader> {
+    let handle = File::open(file.path())?;
+    let plain = ArrowReaderMetadata::load(&handle, ArrowReaderOptions::new())?;
+    let with_views = ArrowReaderOptions::new().with_schema(Arc::new(transform_schema_to_view(plain.schema())));
+    let metadata = ArrowReaderMetadata::try_new(plain.metadata().clone(), with_views)?;
+    let present = columns.iter().filter_map(|column| plain.schema().index_of(&column.name).ok());
+    let mask = ProjectionMask::roots(plain.parquet_schema(), present);
+    let reader = ParquetRecordBatchReaderBuilder::new_with_metadata(handle, metadata)
+        .with_projection(mask)
+        .with_batch_size(BATCH_ROWS);
+    match positions {
+        Some(positions) => reader.with_row_selection(row_selection(positions, file.rows())).build(),
+        None => reader.build(),
+    }
+}

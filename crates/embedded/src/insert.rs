@@ -1,0 +1,141 @@
+//! Stages the rows of a query in a table.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use datafusion::common::ScalarValue;
+use datafusion::logical_expr::lit;
+use futures::TryStreamExt;
+use itertools::Itertools;
+use terrace_engine::{Error, Insert, PartitionValues, Result, WriteMode, arrow_type};
+use terrace_hive::explain_error;
+use terrace_sql::{Column, Schema, TableName};
+use tokio::sync::mpsc;
+
+use crate::delta::{DataFile, Table};
+use crate::files::{Writer, canonical_partition, file_prefix, partition_scalar};
+use crate::planner::{Plan, Planner};
+use crate::relations::StoredProvider;
+use crate::workspace::Workspace;
+use crate::{blocking, internal};
+
+/// Batches that a query may be ahead of the writer.
+const QUEUED_BATCHES: usize = 16;
+
+pub async fn insert(workspace: &Workspace, insert: Insert<'_>) -> Result<u64> {
+    let table = workspace.existing(insert.table).await?;
+    let schema = &table.schema;
+    let given = given_partition(workspace, &insert, schema)?;
+
+    let planner = Planner::new(workspace);
+    let plan = planner.plan(insert.rows).await?;
+    let dynamic = schema.partitions.iter().zip(&given).filter(|(_, text)| text.is_none()).map(|(column, _)| column);
+    let targets: Vec<&Column> = schema.columns.iter().chain(dynamic).collect();
+    if plan.columns.len() != targets.len() {
+        return Err(Error::Sql(format!(
+            "the query gives {} columns, but {} takes {} here ({}); columns are matched by position",
+            plan.columns.len(),
+            insert.table,
+            targets.len(),
+            targets.iter().map(|column| &column.name).join(", ")
+        )));
+    }
+    let hive = &workspace.shared.hive;
+    let mut values: Vec<_> =
+        plan.values().zip(targets).map(|((value, from), to)| hive.cast(value, &from.kind, &to.kind)).try_collect()?;
+    for (offset, (text, column)) in given.iter().zip(&schema.partitions).enumerate().filter(|(_, it)| it.0.is_some()) {
+        values.insert(schema.columns.len() + offset, lit(partition_scalar(text.as_deref(), column)?));
+    }
+    let plan = plan.select(values, schema.all().cloned().collect())?;
+    let writer = Writer::new(workspace.staging.clone(), schema, insert.compared)?;
+    let written = write(&planner, &plan, writer.labelled(insert.label)).await?;
+
+    let rows = written.iter().map(DataFile::rows).sum();
+    let received: HashSet<_> = written.iter().map(|file| file.partition.clone()).collect();
+    let is_replaced = |file: &DataFile| match insert.mode {
+        WriteMode::Append => false,
+        WriteMode::Overwrite if given.contains(&None) => received.contains(&file.partition),
+        WriteMode::Overwrite | WriteMode::Replace => {
+            given.iter().zip(&file.partition).all(|(given, value)| given.is_none() || given == value)
+        }
+    };
+    let stage = |table: &mut Table| {
+        table.files.retain(|file| !is_replaced(file));
+        table.files.extend(written);
+    };
+    workspace.change(insert.table, stage).await?;
+    Ok(rows)
+}
+
+/// For each partition column, its value if the statement gives one.
+fn given_partition(workspace: &Workspace, insert: &Insert<'_>, schema: &Schema) -> Result<PartitionValues> {
+    let mut given = vec![None; schema.partitions.len()];
+    for (name, text) in insert.partition {
+        let Some((at, column)) = schema.partitions.iter().find_position(|column| column.name == *name) else {
+            let table = insert.table;
+            return Err(Error::Sql(format!("`{name}` is not a partition column of {table}; see its PARTITIONED BY")));
+        };
+        given[at] = Some(canonical_partition(text, column, workspace.shared.zone)?);
+    }
+    Ok(given)
+}
+
+pub async fn retract(workspace: &Workspace, name: &TableName, label: &str) -> Result<u64> {
+    let is_labelled = |file: &DataFile| file.name.starts_with(&file_prefix(label));
+    let table = workspace.table(name).await?.unwrap_or_default();
+    let rows = table.files.iter().filter(|file| is_labelled(file)).map(DataFile::live_rows).sum();
+    if rows > 0 {
+        workspace.change(name, |table| table.files.retain(|file| !is_labelled(file))).await?;
+    }
+    Ok(rows)
+}
+
+pub async fn set_schema(workspace: &Workspace, name: &TableName, schema: &Schema) -> Result<()> {
+    if schema.columns.is_empty() {
+        return Err(Error::Sql(format!("{name} has only partition columns; give it at least one other")));
+    }
+    let Some(table) = workspace.table(name).await? else {
+        return workspace.change(name, |table| *table = Table { schema: schema.clone(), ..Table::default() }).await;
+    };
+    let files = if table.files.is_empty() || files_still_fit(&table.schema, schema) {
+        table.files.clone()
+    } else {
+        let plan = Plan::scan(Arc::new(StoredProvider::new(table)))?;
+        let value = |to: &Column| match plan.values().find(|(_, from)| from.name == to.name) {
+            Some((value, from)) => workspace.shared.hive.cast(value, &from.kind, &to.kind),
+            None => ScalarValue::try_from(arrow_type(&to.kind)).map(lit).map_err(internal),
+        };
+        let values = schema.all().map(value).try_collect()?;
+        let plan = plan.select(values, schema.all().cloned().collect())?;
+        write(&Planner::new(workspace), &plan, Writer::new(workspace.staging.clone(), schema, None)?).await?
+    };
+    workspace.change(name, |table| (table.schema, table.files) = (schema.clone(), files)).await
+}
+
+/// Files are read by column name, so adding and reordering columns needs no rewrite.
+fn files_still_fit(old: &Schema, new: &Schema) -> bool {
+    let same = |a: &Column, b: &Column| (&a.name, &a.kind) == (&b.name, &b.kind);
+    old.columns.iter().all(|kept| new.columns.iter().any(|column| same(kept, column)))
+        && old.partitions.len() == new.partitions.len()
+        && old.partitions.iter().zip(&new.partitions).all(|(a, b)| same(a, b))
+}
+
+async fn write(planner: &Planner<'_>, plan: &Plan, mut writer: Writer) -> Result<Vec<DataFile>> {
+    let mut stream = planner.stream(plan).await?;
+    let (sender, mut receiver) = mpsc::channel(QUEUED_BATCHES);
+    let writing = blocking(move || {
+        std::iter::from_fn(|| receiver.blocking_recv()).try_for_each(|batch| writer.push(&batch))?;
+        writer.finish()
+    });
+    let reading = async move {
+        while let Some(batch) = stream.try_next().await.map_err(explain_error)? {
+            // The writer has stopped, and says why itself.
+            if sender.send(batch).await.is_err() {
+                break;
+            }
+        }
+        Ok::<_, Error>(())
+    };
+    let (written, read) = tokio::join!(writing, reading);
+    read.and(written)
+}

@@ -1,0 +1,126 @@
+//! The `Session` trait, in terms of the workspace.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use datafusion::datasource::empty::EmptyTable;
+use futures::TryStreamExt;
+use terrace_engine::{
+    Access, Error, Insert, PartitionValues, Reader, Receipt, Relation, Result, Rows, Session, StoredTable, Take, Taken,
+    arrow_schema,
+};
+use terrace_hive::explain_error;
+use terrace_sql::{Column, Query, Schema, TableName};
+
+use crate::delta::Table;
+use crate::planner::Planner;
+use crate::relations::SourceProvider;
+use crate::state::commit_path;
+use crate::workspace::{Defined, Workspace};
+use crate::{Shared, insert, publish, take};
+
+pub struct EmbeddedSession(Arc<Workspace>);
+
+impl EmbeddedSession {
+    pub fn begin(shared: Arc<Shared>, access: Access) -> Result<Self> {
+        Workspace::open(shared, access).map(Arc::new).map(Self)
+    }
+}
+
+#[async_trait]
+impl Reader for EmbeddedSession {
+    async fn query(&self, query: &Query) -> Result<Rows> {
+        let planner = Planner::new(&self.0);
+        let plan = planner.plan(query).await?;
+        let batches = planner.stream(&plan).await?.try_collect().await.map_err(explain_error)?;
+        Ok(Rows { columns: plan.columns, batches })
+    }
+
+    async fn columns(&self, query: &Query) -> Result<Vec<Column>> {
+        Ok(Planner::new(&self.0).plan(query).await?.columns)
+    }
+}
+
+#[async_trait]
+impl Session for EmbeddedSession {
+    async fn describe(&self, name: &TableName) -> Result<Option<StoredTable>> {
+        let version = self.0.published_version(name)?;
+        Ok(self.0.table(name).await?.map(|table| StoredTable {
+            schema: table.schema.clone(),
+            properties: table.properties.clone(),
+            version,
+            rows: table.rows(),
+        }))
+    }
+
+    async fn partitions(&self, name: &TableName) -> Result<Vec<PartitionValues>> {
+        let table = self.0.table(name).await?.unwrap_or_default();
+        let partitions: BTreeSet<_> = table.files.iter().map(|file| file.partition.clone()).collect();
+        Ok(partitions.into_iter().collect())
+    }
+
+    async fn define(&self, name: &TableName, relation: Relation) -> Result<()> {
+        let defined = match relation {
+            Relation::View(query) => Defined::View(query, None),
+            Relation::Checked(query, columns) => Defined::View(query, Some(columns)),
+            Relation::Cached(query) => Defined::Rows(Planner::new(&self.0).cache(&query).await?),
+            Relation::Batches(source) => Defined::Rows(Arc::new(SourceProvider(source))),
+            Relation::Empty(columns) => Defined::Rows(Arc::new(EmptyTable::new(arrow_schema(&columns)))),
+            Relation::Absent => {
+                self.0.undefine(name);
+                return Ok(());
+            }
+        };
+        self.0.define(name, defined);
+        Ok(())
+    }
+
+    async fn set_schema(&self, name: &TableName, schema: &Schema) -> Result<()> {
+        insert::set_schema(&self.0, name, schema).await
+    }
+
+    async fn set_property(&self, name: &TableName, key: &str, value: &str) -> Result<()> {
+        self.0.existing(name).await?;
+        self.0.change(name, |table| _ = table.properties.insert(key.to_owned(), value.to_owned())).await
+    }
+
+    async fn insert(&self, rows: Insert<'_>) -> Result<u64> {
+        insert::insert(&self.0, rows).await
+    }
+
+    async fn take(&self, rows: Take<'_>) -> Result<Taken> {
+        take::take(&self.0, rows).await
+    }
+
+    async fn retract(&self, name: &TableName, label: &str) -> Result<u64> {
+        insert::retract(&self.0, name, label).await
+    }
+
+    async fn drop_table(&self, name: &TableName) -> Result<()> {
+        self.0.change(name, Table::mark_dropped).await
+    }
+
+    async fn restore(&self, name: &TableName, version: u64) -> Result<()> {
+        let Shared { layout, tables, .. } = &*self.0.shared;
+        if !commit_path(&layout.table(name)?, version).exists() {
+            return Err(Error::Input(format!("{name} has no version {version}; `terrace restore {name}` lists them")));
+        }
+        let earlier = tables.at(name, version).await?;
+        if let Some(lost) = earlier.files.iter().map(|file| file.path()).find(|path| !path.exists()) {
+            let lost = lost.display();
+            return Err(Error::Storage(format!(
+                "version {version} of {name} needs {lost}, which is gone; choose a later one"
+            )));
+        }
+        self.0.change(name, |table| *table = Arc::unwrap_or_clone(earlier)).await
+    }
+
+    fn versions_read(&self) -> Vec<(TableName, u64)> {
+        self.0.versions_read()
+    }
+
+    async fn publish(self: Box<Self>, summary: &str, record: &str) -> Result<Receipt> {
+        publish::publish(self.0, summary, record).await
+    }
+}

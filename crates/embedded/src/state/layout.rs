@@ -1,0 +1,62 @@
+//! The names of the folders and files under the state folder.
+
+use std::path::{Path, PathBuf};
+
+use terrace_engine::{Error, Result};
+use terrace_sql::TableName;
+
+use super::disk;
+
+pub const LOG_FOLDER: &str = "_delta_log";
+
+/// With two of them, a dot and a suffix, a lock's name stays under the 255 bytes that file systems allow.
+const MAX_NAME_BYTES: usize = 120;
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    root: PathBuf,
+}
+
+impl Layout {
+    pub fn new(root: &Path) -> Self {
+        Self { root: root.to_owned() }
+    }
+
+    pub fn table(&self, table: &TableName) -> Result<PathBuf> {
+        check_name(table)?;
+        Ok(self.root.join("warehouse").join(&table.database).join(&table.table))
+    }
+
+    pub fn lock(&self, table: &TableName) -> Result<PathBuf> {
+        check_name(table)?;
+        let folder = self.root.join("locks");
+        disk::create_folder(&folder)?;
+        Ok(folder.join(format!("{table}.lock")))
+    }
+
+    pub fn staging(&self) -> PathBuf {
+        self.root.join("staging")
+    }
+
+    pub fn publishing(&self) -> PathBuf {
+        self.root.join("publishing")
+    }
+}
+
+pub fn commit_path(table: &Path, version: u64) -> PathBuf {
+    table.join(LOG_FOLDER).join(format!("{version:020}.json"))
+}
+
+/// A name becomes a folder, so it must not be able to lead anywhere else.
+fn check_name(table: &TableName) -> Result<()> {
+    let fits = |part: &str| {
+        (1..=MAX_NAME_BYTES).contains(&part.len()) && part.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
+    };
+    if fits(&table.database) && fits(&table.table) {
+        return Ok(());
+    }
+    Err(Error::Sql(format!(
+        "{} cannot be the name of a table; use letters, digits, `_` and `-`, at most {MAX_NAME_BYTES} bytes a part",
+        table.quoted()
+    )))
+}

@@ -1,0 +1,105 @@
+//! Hashes that are equal for equal rows, on every CPU and in every release.
+//!
+//! A row's hash is XXH3 chained through its values: each value is hashed alone, seeded with the hash so far, so
+//! ('ab', 'c') and ('a', 'bc') differ. Sidecar names carry [`VERSION`]; change it with anything here.
+
+use arrow::array::{Array, AsArray, RecordBatch};
+use arrow::datatypes::*;
+use terrace_engine::{Compared, Result};
+use twox_hash::XxHash3_64;
+
+use crate::internal;
+
+pub const VERSION: u8 = 1;
+
+/// Keeps NULL apart from the empty string.
+const NULL: u64 = 0x9E37_79B9_7F4A_7C15;
+
+pub struct Fingerprints {
+    pub keys: Vec<u64>,
+    /// Of the key and the other compared values.
+    pub rows: Vec<u64>,
+}
+
+impl Fingerprints {
+    pub fn of(batch: &RecordBatch, compared: &Compared) -> Result<Self> {
+        let keys = hash_columns(batch, &compared.key, vec![0; batch.num_rows()])?;
+        Ok(Self { rows: hash_columns(batch, &compared.values, keys.clone())?, keys })
+    }
+}
+
+/// Columns are taken in order of name, so reordering a table changes nothing.
+pub fn hash_columns(batch: &RecordBatch, names: &[String], mut hashes: Vec<u64>) -> Result<Vec<u64>> {
+    for name in itertools::sorted(names) {
+        let column =
+            batch.column_by_name(name).ok_or_else(|| internal(format_args!("`{name}` is not there to compare")))?;
+        mix(column, &mut hashes)?;
+    }
+    Ok(hashes)
+}
+
+fn mix(column: &dyn Array, hashes: &mut [u64]) -> Result<()> {
+    macro_rules! numbers {
+        ($kind:ty, $bytes:expr) => {
+            chain(column, hashes, column.as_primitive::<$kind>().values().iter().copied().map($bytes))
+        };
+    }
+    match column.data_type() {
+        DataType::Boolean => chain(column, hashes, column.as_boolean().values().iter().map(|value| [u8::from(value)])),
+        DataType::Int8 => numbers!(Int8Type, i8::to_le_bytes),
+        DataType::Int16 => numbers!(Int16Type, i16::to_le_bytes),
+        DataType::Int32 => numbers!(Int32Type, i32::to_le_bytes),
+        DataType::Int64 => numbers!(Int64Type, i64::to_le_bytes),
+        DataType::Date32 => numbers!(Date32Type, i32::to_le_bytes),
+        DataType::Decimal128(..) => numbers!(Decimal128Type, i128::to_le_bytes),
+        DataType::Timestamp(TimeUnit::Microsecond, _) => numbers!(TimestampMicrosecondType, i64::to_le_bytes),
+        DataType::Float32 => numbers!(Float32Type, |value| float_bytes(value.into())),
+        DataType::Float64 => numbers!(Float64Type, float_bytes),
+        DataType::Utf8View => chain(column, hashes, column.as_string_view().bytes_iter()),
+        DataType::Binary => chain(column, hashes, column.as_binary::<i32>().iter().map(Option::unwrap_or_default)),
+        DataType::Struct(_) => {
+            let mut fields = vec![0; column.len()];
+            column.as_struct().columns().iter().try_for_each(|field| mix(field, &mut fields))?;
+            chain(column, hashes, fields.into_iter().map(u64::to_le_bytes));
+        }
+        DataType::List(_) => {
+            let lists = column.as_list::<i32>();
+            chain(column, hashes, groups(lists.values(), lists.offsets(), |_| {})?.into_iter());
+        }
+        DataType::Map(..) => {
+            let maps = column.as_map();
+            chain(column, hashes, groups(maps.entries(), maps.offsets(), <[u64]>::sort_unstable)?.into_iter());
+        }
+        other => return Err(internal(format_args!("values of type {other} cannot be compared"))),
+    }
+    Ok(())
+}
+
+fn chain(column: &dyn Array, hashes: &mut [u64], values: impl Iterator<Item = impl AsRef<[u8]>>) {
+    let pairs = hashes.iter_mut().zip(values);
+    match column.nulls().filter(|nulls| nulls.null_count() > 0) {
+        None => pairs.for_each(|(hash, value)| *hash = XxHash3_64::oneshot_with_seed(*hash, value.as_ref())),
+        Some(nulls) => pairs.zip(nulls).for_each(|((hash, value), valid)| {
+            let (seed, bytes) = if valid { (*hash, value.as_ref()) } else { (*hash ^ NULL, &[][..]) };
+            *hash = XxHash3_64::oneshot_with_seed(seed, bytes);
+        }),
+    }
+}
+
+/// Every NaN is one value, and adding zero turns -0.0 into 0.0.
+fn float_bytes(value: f64) -> [u8; 8] {
+    if value.is_nan() { [0xFF; 8] } else { (value + 0.0).to_le_bytes() }
+}
+
+/// For each list, the hashes of its elements, as bytes.
+fn groups(elements: &dyn Array, offsets: &[i32], arrange: impl Fn(&mut [u64])) -> Result<Vec<Vec<u8>>> {
+    let (first, last) = (offsets[0] as usize, offsets[offsets.len() - 1] as usize);
+    let mut hashes = vec![0; last - first];
+    mix(&elements.slice(first, last - first), &mut hashes)?;
+    let group = |ends: &[i32]| {
+        let group = &mut hashes[ends[0] as usize - first..ends[1] as usize - first];
+        arrange(group);
+        group.iter().flat_map(|hash| hash.to_le_bytes()).collect()
+    };
+    Ok(offsets.windows(2).map(group).collect())
+}

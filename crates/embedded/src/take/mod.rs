@@ -1,0 +1,76 @@
+//! "Which rows differ", without a join.
+//!
+//! Every row has a fingerprint, kept beside its data file. The candidates' fingerprints go into a hash table and the
+//! offered rows stream past it, so stored rows are read only if they are removed. They are removed by deletion
+//! vectors, so what is written follows what changed.
+
+mod candidates;
+mod compaction;
+mod fingerprint;
+mod index;
+mod key_set;
+mod offer;
+mod remove;
+mod sidecars;
+
+use std::sync::Arc;
+
+pub use sidecars::{SIDECAR_FOLDER, Sidecars, sidecar_owner};
+use terrace_engine::{Result, Take, Taken};
+
+use self::candidates::{Candidates, Condition};
+use self::index::Index;
+use self::key_set::KeySet;
+use self::remove::Removal;
+use crate::blocking;
+use crate::planner::Planner;
+use crate::workspace::{Defined, Workspace};
+
+pub async fn take(workspace: &Workspace, take: Take<'_>) -> Result<Taken> {
+    let planner = Planner::new(workspace);
+    let table = workspace.existing(take.table).await?;
+    let sidecars = Sidecars::new(take.compared, &table.schema)?;
+    let condition = match take.condition {
+        Some(condition) => Some(Condition::plan(&planner, take.table, &table.schema, condition).await?),
+        None => None,
+    };
+    let keys = match take.keys_in {
+        Some(relation) => Some(KeySet::read(&planner, relation, &take.compared.key).await?),
+        None => None,
+    };
+    let removal =
+        Removal { table, keys, sidecars, compared: take.compared.clone(), staging: workspace.staging.clone() };
+
+    let indexed = take.offered.is_some();
+    let (removal, mut candidates, index) = blocking(move || {
+        let mut candidates = Candidates::find(&removal.table, condition.as_ref())?;
+        if let Some(keys) = &removal.keys {
+            candidates.keep_keys(keys, &removal)?;
+        }
+        let index = indexed.then(|| Index::build(&candidates, &removal)).transpose()?;
+        Ok((removal, candidates, index.map(Arc::new)))
+    })
+    .await?;
+
+    let mut taken = Taken { candidates: candidates.count(), ..Taken::default() };
+    let mut offer = None;
+    if let (Some(relation), Some(index)) = (take.offered, &index) {
+        let offered = offer::offer(workspace, &planner, relation, take.compared, index).await?;
+        (taken.offered, taken.unmatched) = (offered.rows, offered.unmatched_keys.len() as u64);
+        workspace.define(take.unmatched, Defined::Rows(offered.unmatched));
+        offer = Some(offered.unmatched_keys);
+    }
+    let (removed, keys_distinct) = blocking(move || {
+        let mut keys_distinct = false;
+        if let (Some(index), Some(unmatched_keys)) = (index, offer) {
+            keys_distinct = index.offered_keys_distinct(unmatched_keys);
+            candidates.keep_positions(index.unmatched_positions());
+        }
+        Ok((removal.remove(candidates)?, keys_distinct))
+    })
+    .await?;
+
+    workspace.define(take.removed, Defined::Rows(removed.rows));
+    workspace.change(take.table, |table| table.files = removed.files).await?;
+    Ok(Taken { removed: removed.count, keys_distinct, ..taken })
+}

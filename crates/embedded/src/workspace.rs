@@ -1,0 +1,123 @@
+//! The tables as one session sees them: the versions that it began with, and what it has staged on top.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use datafusion::catalog::TableProvider;
+use terrace_engine::{Access, Error, Result};
+use terrace_sql::{Column, Query, TableName};
+
+use crate::delta::{Snapshot, Table};
+use crate::state::{Staging, TableLock};
+use crate::{Shared, internal};
+
+pub struct Workspace {
+    pub shared: Arc<Shared>,
+    pub staging: Arc<Staging>,
+    locks: HashMap<TableName, TableLock>,
+    temporary: Vec<TableName>,
+    seen: Mutex<Seen>,
+}
+
+#[derive(Default)]
+struct Seen {
+    versions: Snapshot,
+    read: BTreeMap<TableName, u64>,
+    staged: BTreeMap<TableName, Arc<Table>>,
+    defined: HashMap<TableName, Defined>,
+}
+
+/// A name that lasts for the session.
+#[derive(Clone)]
+pub enum Defined {
+    /// With columns, values are converted to them strictly.
+    View(Query, Option<Vec<Column>>),
+    Rows(Arc<dyn TableProvider>),
+}
+
+impl Workspace {
+    pub fn open(shared: Arc<Shared>, access: Access) -> Result<Self> {
+        let mut writes = access.writes;
+        // In one order, so that of two sessions that want the same tables one gets them all.
+        writes.sort();
+        writes.dedup();
+        let lock = |table: &TableName| Ok((table.clone(), TableLock::acquire(&shared.layout, table, &access.holder)?));
+        let locks: HashMap<_, _> = writes.iter().map(lock).collect::<Result<_>>()?;
+        if !locks.is_empty() {
+            Staging::sweep(&shared.layout)?;
+        }
+        let temporary = access.temporary;
+        let mut versions = shared.tables.snapshot(&[writes, access.reads].concat())?;
+        versions.extend(temporary.iter().map(|table| (table.clone(), None)));
+        let staging = Arc::new(Staging::new(&shared.layout));
+        Ok(Self { shared, staging, locks, temporary, seen: Mutex::new(Seen { versions, ..Seen::default() }) })
+    }
+
+    fn seen(&self) -> MutexGuard<'_, Seen> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn published_version(&self, name: &TableName) -> Result<Option<u64>> {
+        let mut seen = self.seen();
+        if !seen.versions.contains_key(name) {
+            seen.versions.extend(self.shared.tables.snapshot(std::slice::from_ref(name))?);
+        }
+        Ok(seen.versions[name])
+    }
+
+    /// The version that the session began with, even if that is a dropped table.
+    pub async fn published(&self, name: &TableName) -> Result<Option<Arc<Table>>> {
+        match self.published_version(name)? {
+            Some(version) => self.shared.tables.at(name, version).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    pub async fn table(&self, name: &TableName) -> Result<Option<Arc<Table>>> {
+        let staged = self.seen().staged.get(name).cloned();
+        let table = if staged.is_some() { staged } else { self.published(name).await? };
+        Ok(table.filter(|table| !table.is_dropped()))
+    }
+
+    pub async fn existing(&self, name: &TableName) -> Result<Arc<Table>> {
+        self.table(name).await?.ok_or_else(|| Error::NoSuchTable(name.clone()))
+    }
+
+    /// Changes the staged table in one step, so that writes that run side by side all count.
+    pub async fn change(&self, name: &TableName, change: impl FnOnce(&mut Table)) -> Result<()> {
+        if !self.locks.contains_key(name) && !self.temporary.contains(name) {
+            return Err(internal(format_args!("{name} was written without its lock")));
+        }
+        let published = self.published(name).await?.unwrap_or_default();
+        let mut seen = self.seen();
+        seen.defined.remove(name);
+        change(Arc::make_mut(seen.staged.entry(name.clone()).or_insert(published)));
+        Ok(())
+    }
+
+    pub fn take_staged(&self) -> BTreeMap<TableName, Arc<Table>> {
+        self.seen().staged.extract_if(.., |name, _| !self.temporary.contains(name)).collect()
+    }
+
+    pub fn define(&self, name: &TableName, defined: Defined) {
+        self.seen().defined.insert(name.clone(), defined);
+    }
+
+    pub fn undefine(&self, name: &TableName) {
+        self.seen().defined.remove(name);
+    }
+
+    pub fn defined(&self, name: &TableName) -> Option<Defined> {
+        self.seen().defined.get(name).cloned()
+    }
+
+    pub fn note_read(&self, name: &TableName) -> Result<()> {
+        let version = self.published_version(name)?;
+        self.seen().read.extend(version.map(|version| (name.clone(), version)));
+        Ok(())
+    }
+
+    pub fn versions_read(&self) -> Vec<(TableName, u64)> {
+        self.seen().read.clone().into_iter().collect()
+    }
+}

@@ -1,0 +1,48 @@
+//! Opens the files that a definition names.
+
+use std::sync::Arc;
+
+use terrace_catalog::{FileFormat, Files, Project};
+use terrace_connect::Format;
+use terrace_engine::BatchSource;
+use terrace_sql::{Column, Diagnostic, Variables};
+
+use crate::Result;
+
+/// What a table expects of its input.
+#[derive(Clone, Default)]
+pub struct Expected {
+    pub columns: Vec<Column>,
+    /// Whether DDL fixes the columns and their types.
+    pub declared: bool,
+    /// Columns that the input may lack.
+    pub optional: Vec<String>,
+}
+
+pub async fn open(
+    project: &Project,
+    files: &Files,
+    variables: &Variables,
+    expected: Expected,
+) -> Result<Arc<dyn BatchSource>> {
+    let options = terrace_connect::Files {
+        root: project.root.clone(),
+        pattern: files.glob(variables)?,
+        format: files.format.map(|format| match format {
+            FileFormat::Delimited => Format::Delimited,
+            FileFormat::TextFile => Format::TextFile,
+            FileFormat::JsonLines => Format::JsonLines,
+            FileFormat::Parquet => Format::Parquet,
+        }),
+        delimiter: files.delimiter.clone(),
+        header: files.header,
+        encoding: files.encoding,
+        null_value: files.null_value.clone(),
+        zone: project.timezone,
+        known: expected.columns,
+        declared: expected.declared,
+        optional: expected.optional,
+    };
+    let opened = tokio::task::spawn_blocking(move || terrace_connect::open(&options)).await;
+    Ok(opened.map_err(|cause| Diagnostic::new(format!("internal error while opening files: {cause}")))??)
+}

@@ -1,0 +1,142 @@
+//! What a table remembers of its loads. It is kept in the table's properties, so it is published and restored with
+//! the rows and cannot disagree with them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use terrace_catalog::{BatchDate, Calendar};
+use terrace_engine::Properties;
+use terrace_sql::{Diagnostic, TableName};
+
+use crate::Result;
+use crate::context::Context;
+
+const LOADED: &str = "loaded";
+const EMPTY: &str = "empty";
+const ADDED: &str = "added";
+const ADOPTED: &str = "adopted";
+const BEFORE: &str = "before";
+const CHECKED: &str = "checked";
+const CREATED_BY: &str = "createdBy";
+
+/// The value of `checked` once something other than its load has written a keyed table.
+pub const EDITED: &str = "edited";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct History {
+    pub loaded: BTreeSet<BatchDate>,
+    /// The loaded dates whose partition has no rows, which tells them from partitions that were dropped.
+    pub empty: BTreeSet<BatchDate>,
+    /// The date on which each later column came. Input of earlier dates may lack it.
+    pub added: BTreeMap<String, BatchDate>,
+    /// The last date of the history that a zipper table had before Terrace loaded it.
+    pub adopted: Option<BatchDate>,
+    /// The version that a merge table's last load started from; none for its first.
+    pub before: Option<u64>,
+    /// The key and chain for which the stored rows are known to be sound.
+    pub checked: String,
+    /// The script whose `CREATE TABLE … AS` made the table.
+    pub created_by: String,
+}
+
+impl History {
+    pub fn latest(&self) -> Option<BatchDate> {
+        self.loaded.last().copied()
+    }
+
+    fn read(properties: &Properties, calendar: &Calendar) -> Result<Self, String> {
+        let text = |key: &str| properties.get(key).map_or("", String::as_str);
+        let given = |key: &str| Some(text(key)).filter(|text| !text.is_empty());
+        let added: BTreeMap<String, String> =
+            given(ADDED).map(serde_json::from_str).transpose().map_err(|cause| cause.to_string())?.unwrap_or_default();
+        Ok(Self {
+            loaded: read_dates(text(LOADED), calendar)?,
+            empty: read_dates(text(EMPTY), calendar)?,
+            added: added
+                .into_iter()
+                .map(|(name, date)| calendar.parse(&date).map(|date| (name, date)))
+                .try_collect()?,
+            adopted: given(ADOPTED).map(|date| calendar.parse(date)).transpose()?,
+            before: given(BEFORE).map(str::parse).transpose().map_err(|_| "`before` is not a version")?,
+            checked: text(CHECKED).to_owned(),
+            created_by: text(CREATED_BY).to_owned(),
+        })
+    }
+
+    fn written(&self) -> [(&'static str, String); 7] {
+        [
+            (LOADED, write_dates(&self.loaded)),
+            (EMPTY, write_dates(&self.empty)),
+            (ADDED, if self.added.is_empty() { String::new() } else { serde_json::json!(self.added).to_string() }),
+            (ADOPTED, self.adopted.iter().join("")),
+            (BEFORE, self.before.iter().join("")),
+            (CHECKED, self.checked.clone()),
+            (CREATED_BY, self.created_by.clone()),
+        ]
+    }
+}
+
+/// `2024-03-01/2024-03-31,2024-04-02/2024-04-02`: both ends of each run are included.
+fn write_dates(dates: &BTreeSet<BatchDate>) -> String {
+    let runs = (dates.iter().map(|date| (*date, *date)))
+        .coalesce(|run, next| if run.1.plus(1) == next.0 { Ok((run.0, next.1)) } else { Err((run, next)) });
+    runs.map(|(first, last)| format!("{first}/{last}")).join(",")
+}
+
+fn read_dates(text: &str, calendar: &Calendar) -> Result<BTreeSet<BatchDate>, String> {
+    let run = |run: &str| {
+        let (first, last) = run.split_once('/').ok_or_else(|| format!("`{run}` is not a range of dates"))?;
+        Ok(calendar.parse(first)?.through(calendar.parse(last)?))
+    };
+    text.split_terminator(',').map(run).flatten_ok().collect()
+}
+
+impl Context<'_> {
+    /// Empty for a table that is not stored.
+    pub async fn history(&self, name: &TableName) -> Result<History> {
+        let properties = self.session.describe(name).await?.map(|stored| stored.properties).unwrap_or_default();
+        History::read(&properties, &self.project.calendar).map_err(|cause| {
+            Diagnostic::new(format!("the record of what {name} has loaded cannot be read: {cause}"))
+                .help("set `every` back to the period with which the table was loaded")
+        })
+    }
+
+    pub async fn remember(&self, name: &TableName, change: impl FnOnce(&mut History)) -> Result<()> {
+        let mut history = self.history(name).await?;
+        let before = history.written();
+        change(&mut history);
+        for ((key, new), (_, old)) in history.written().into_iter().zip(before) {
+            if new != old {
+                self.session.set_property(name, key, &new).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the table has rows in the batch partition of `date`; `None` if it has no such column, or is not stored.
+    pub async fn has_partition(&self, name: &TableName, date: BatchDate) -> Result<Option<bool>> {
+        let (Some(column), Some(stored)) = (self.batch_partition(name).await?, self.session.describe(name).await?)
+        else {
+            return Ok(None);
+        };
+        let at = stored.schema.partitions.iter().position(|partition| partition.name == column.name);
+        let (Some(at), Ok(value)) = (at, self.project.calendar.value(date, &column.kind)) else { return Ok(None) };
+        Ok(Some(self.session.partitions(name).await?.iter().any(|values| values[at].as_ref() == Some(&value))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use terrace_catalog::Period;
+
+    use super::*;
+
+    #[test]
+    fn dates_are_kept_as_runs_and_read_back() {
+        let calendar = Calendar::new(Period::Day, Some("yyyyMMdd")).unwrap();
+        let dates = ["20240228", "20240229", "20240301", "20240303"].map(|text| calendar.parse(text).unwrap()).into();
+        let text = write_dates(&dates);
+        assert_eq!(text, "2024-02-28/2024-03-01,2024-03-03/2024-03-03");
+        assert_eq!(read_dates(&text, &calendar), Ok(dates));
+    }
+}

@@ -1,0 +1,59 @@
+//! Takes over a zipper table whose rows this load did not write.
+
+use terrace_catalog::{BatchDate, Chain, ChainSql, Intervals, Period};
+use terrace_engine::Value;
+use terrace_quality::verify_chains;
+use terrace_sql::quote_name;
+
+use super::Loading;
+use crate::Result;
+
+impl Loading<'_> {
+    /// What the soundness of the stored rows depends on.
+    pub(super) fn chain_signature(self, chain: &Chain) -> String {
+        let Chain { key, start, end, open_end, intervals, .. } = chain;
+        let format = self.context.project.calendar.format().to_string();
+        serde_json::json!([key, start, end, open_end, *intervals == Intervals::Closed, format]).to_string()
+    }
+
+    /// Verifies the chains, unless they are known to be sound, and notes how far their history reaches.
+    pub(super) async fn adopt(self, chain: &Chain, sql: &ChainSql) -> Result<()> {
+        let (context, name) = (self.context, &self.table.name);
+        if context.history(name).await?.checked == self.chain_signature(chain) {
+            return Ok(());
+        }
+        if let Some(broken) = verify_chains(context.session, context.project, self.table, chain).await? {
+            return Err(self.stop(
+                format!("{name} cannot be loaded as a zipper table: {broken}"),
+                "check `key`, `columns`, `open_end` and `intervals`, or mend those rows with `terrace query --write`",
+            ));
+        }
+        let last_change = self.last_change(chain, sql).await?;
+        if let Some(last) = last_change.filter(|last| *last > self.date.max(context.project.today())) {
+            let help =
+                format!("if that marks an open version, set `open_end` to it; it is now {}", sql.open_end_literal());
+            return Err(self.stop(format!("{name} has a version that starts or ends on {last}"), help));
+        }
+        context.note(format!("the chains that {name} already had were verified, and are kept"));
+        let remember = context.remember(name, |history| {
+            if last_change > history.latest() || history.loaded.is_empty() {
+                (history.adopted, history.loaded) = (last_change, Default::default());
+            }
+        });
+        remember.await
+    }
+
+    async fn last_change(self, chain: &Chain, sql: &ChainSql) -> Result<Option<BatchDate>> {
+        let calendar = &self.context.project.calendar;
+        let (start, end, table) = (quote_name(&chain.start), quote_name(&chain.end), self.table.name.quoted());
+        let latest = format!("SELECT max({start}), max(if({}, NULL, {end})) FROM {table}", sql.is_open());
+        let latest = self.context.rows(&latest).await?.concat();
+        let time = |value: &Value| calendar.parse_time(&value.to_string()).ok();
+        let until_closed = match (chain.intervals, calendar.period()) {
+            (Intervals::HalfOpen, _) => chrono::TimeDelta::zero(),
+            (Intervals::Closed, Period::Hour) => chrono::TimeDelta::hours(1),
+            (Intervals::Closed, _) => chrono::TimeDelta::days(1),
+        };
+        Ok(time(&latest[0]).max(time(&latest[1]).map(|end| end + until_closed)).map(|time| calendar.containing(time)))
+    }
+}

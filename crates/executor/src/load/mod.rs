@@ -1,0 +1,141 @@
+//! The six strategies.
+
+mod adopt;
+mod append;
+mod changes;
+mod drift;
+mod keys;
+mod merge;
+mod replay;
+mod source;
+mod surrogate;
+mod target;
+mod zipper;
+
+use terrace_catalog::{BatchDate, Load, Strategy, Table};
+use terrace_engine::{Insert, WriteMode};
+use terrace_sql::{Diagnostic, Query, TableName, quote_name};
+
+use self::target::Target;
+use crate::Result;
+use crate::audit::Step;
+use crate::context::Context;
+
+/// One table's load on one date.
+#[derive(Clone, Copy)]
+struct Loading<'a> {
+    context: &'a Context<'a>,
+    table: &'a Table,
+    load: &'a Load,
+    date: BatchDate,
+}
+
+/// Loads `date`. A keyed table is first taken back to before it, and the later dates that it had are loaded again.
+pub async fn run(
+    context: &Context<'_>,
+    table: &Table,
+    date: BatchDate,
+    replay: bool,
+    steps: &mut Vec<Step>,
+) -> Result<()> {
+    let Some(load) = &table.load else { return Ok(()) };
+    let loading = Loading { context, table, load, date };
+    let dates = match &load.strategy {
+        Strategy::Merge(merge) => loading.rewind_merge(merge, replay).await?,
+        Strategy::Zipper(zipper) => loading.rewind_zipper(zipper, replay).await?,
+        _ => vec![date],
+    };
+    loading.require_inputs(&dates).await?;
+    for &step in &dates {
+        let loaded = async {
+            let rows = Loading { date: step, ..loading }.apply(replay).await?;
+            context.conclude(&[&table.name], step, rows, steps).await
+        };
+        loaded.await.map_err(|mut problem| {
+            if step != date {
+                problem.message =
+                    format!("nothing was rewound, because {step} cannot be replayed: {}", problem.message);
+            }
+            problem
+        })?;
+    }
+    if let [first, .., last] = dates[..] {
+        context.note(format!("replayed the {} batches from {first} to {last}", dates.len()));
+    }
+    Ok(())
+}
+
+impl Loading<'_> {
+    /// Returns the number of rows in the batch.
+    async fn apply(self, replay: bool) -> Result<u64> {
+        let source = self.source(self.date).await?;
+        let target = self.prepare_target(&source).await?;
+        let batch = self.conform(&source, &target).await?;
+        let rows = match &self.load.strategy {
+            Strategy::Increment { drift: Some(drift) } => {
+                self.replace(&target, &self.without_drift(drift, &batch, &target).await?).await?
+            }
+            Strategy::Increment { drift: None } | Strategy::Snapshot | Strategy::Overwrite => {
+                self.replace(&target, &batch).await?
+            }
+            Strategy::Append { key } => {
+                self.replace(&target, &self.with_update_type(key, &batch, &target).await?).await?
+            }
+            Strategy::Merge(merge) => self.merge(merge, &batch, &target).await?,
+            Strategy::Zipper(zipper) => self.zipper(zipper, &batch, &target).await?,
+        };
+        self.require_rows(rows)?;
+        if !replay {
+            self.note_later_dates().await?;
+        }
+        Ok(rows)
+    }
+
+    /// Makes `rows` the date's partition, or the whole table if the strategy has no partitions.
+    async fn replace(self, target: &Target, rows: &TableName) -> Result<u64> {
+        let mut partition = Vec::new();
+        if let Some(column) = self.batch_partition() {
+            let value = self.context.project.calendar.value(self.date, &column.kind).map_err(Diagnostic::new)?;
+            partition.push((column.name.clone(), value));
+        }
+        let select = target.select(|name| partition.iter().all(|(given, _)| given != name).then(|| quote_name(name)));
+        let rows = Query::parse(&format!("SELECT {select} FROM {}", rows.quoted()))?;
+        let insert =
+            Insert { partition: &partition, mode: WriteMode::Replace, ..Insert::append(&self.table.name, &rows) };
+        Ok(self.context.session.insert(insert).await?)
+    }
+
+    fn require_rows(self, rows: u64) -> Result<()> {
+        if rows > 0 || self.load.allow_empty {
+            return Ok(());
+        }
+        Err(self.stop(
+            format!("the batch of {} for {} is empty", self.date, self.table.name),
+            "deliver the rows and run the date again; if a batch may really be empty, set `allow_empty: true`",
+        ))
+    }
+
+    async fn note_later_dates(self) -> Result<()> {
+        let effect = match self.load.strategy {
+            Strategy::Overwrite => "the table now holds this earlier batch",
+            Strategy::Append { .. } => "later dates keep their `update_type`",
+            _ => return Ok(()),
+        };
+        if let Some(latest) =
+            self.context.history(&self.table.name).await?.latest().filter(|latest| *latest > self.date)
+        {
+            self.context
+                .note(format!("{latest} was loaded before this, and {effect}; --replay reruns later dates too"));
+        }
+        Ok(())
+    }
+
+    fn batch_partition(&self) -> Option<&terrace_sql::Column> {
+        self.table.partition.as_ref().filter(|_| self.load.strategy.is_partitioned())
+    }
+
+    /// An error about this load, shown at its place in the YAML.
+    fn stop(self, message: String, help: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(message).at(self.load.span.clone()).help(help)
+    }
+}

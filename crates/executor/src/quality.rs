@@ -1,0 +1,70 @@
+//! `quality`: rules on published data.
+
+use async_trait::async_trait;
+use terrace_catalog::{BatchDate, Table};
+use terrace_engine::{Access, Reader, Rows};
+use terrace_lineage::TaskGraph;
+use terrace_quality::{Batch, RuleResult};
+use terrace_sql::{Column, Query};
+use terrace_store::RunStatus;
+
+use crate::context::Context;
+use crate::journal::{Journal, stored};
+use crate::{Error, Result, Warehouse};
+
+impl Warehouse {
+    /// With no date, the latest that any of the tables has loaded.
+    pub async fn quality(&self, date: Option<BatchDate>, select: &[String]) -> Result<Vec<RuleResult>, Error> {
+        let project = &*self.project;
+        let graph = TaskGraph::build(project, date.unwrap_or_else(|| project.today())).map_err(Error::Usage)?;
+        let names = graph.select_tables(project, select).map_err(Error::usage)?;
+        let tables: Vec<&Table> =
+            names.iter().filter_map(|name| project.tables.get(name)).filter(|table| !table.rules.is_empty()).collect();
+        let reads = tables.iter().map(|table| table.name.clone()).collect();
+        let session = self.engine.begin(Access { reads, ..Access::default() }).await?;
+        let context = Context::new(project, session.as_ref());
+
+        let mut latest = None;
+        for table in tables.iter().filter(|_| date.is_none()) {
+            latest = latest.max(context.history(&table.name).await?.latest());
+        }
+        let date = date.or(latest).unwrap_or_else(|| project.today());
+        let mut results = Vec::new();
+        for table in tables {
+            results.extend(match audit_published(&context, table, date).await {
+                Ok(results) => results,
+                Err(problem) => {
+                    terrace_quality::audit(&Unreadable(problem.message), project, table, date, Batch { loaded: false })
+                        .await
+                }
+            });
+        }
+
+        let journal = Journal::open(self).await?;
+        let run = journal.start_run(&format!("terrace quality --date {date}")).await?;
+        journal.store.record_results(&run.id, &date.to_string(), &results).await.map_err(stored)?;
+        let status = if results.iter().any(|result| result.blocks) { RunStatus::Failed } else { RunStatus::Ok };
+        journal.finish_run(run, status).await?;
+        Ok(results)
+    }
+}
+
+async fn audit_published(context: &Context<'_>, table: &Table, date: BatchDate) -> Result<Vec<RuleResult>> {
+    context.bind_table(table, &context.project.variables(date)).await?;
+    let loaded = table.external.is_some() || context.history(&table.name).await?.loaded.contains(&date);
+    context.audit(table, date, Batch { loaded }).await
+}
+
+/// Stands in for a table that cannot be opened, so that each of its rules is an error and other tables go on.
+struct Unreadable(String);
+
+#[async_trait]
+impl Reader for Unreadable {
+    async fn query(&self, _: &Query) -> terrace_engine::Result<Rows> {
+        Err(terrace_engine::Error::Input(self.0.clone()))
+    }
+
+    async fn columns(&self, query: &Query) -> terrace_engine::Result<Vec<Column>> {
+        self.query(query).await.map(|rows| rows.columns)
+    }
+}

@@ -1,0 +1,77 @@
+//! `query`: statements given by hand. Those that write are published together, or not at all.
+
+use terrace_catalog::BatchDate;
+use terrace_engine::{Access, Rows, Session};
+use terrace_lineage::{ResolvedScript, ResolvedStatement, expand_views, is_temporary, resolve_script};
+use terrace_sql::{Diagnostic, Source, StatementKind};
+
+use crate::context::Context;
+use crate::journal::{Journal, prepare_state_folder};
+use crate::script::{self, Runner};
+use crate::{Error, Result, Warehouse};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct QueryOptions {
+    pub write: bool,
+    /// Fills `${date}`.
+    pub date: Option<BatchDate>,
+}
+
+impl Warehouse {
+    /// The result of the last statement, which has no columns unless it is a query.
+    pub async fn query(&self, text: &str, options: QueryOptions) -> Result<Rows, Error> {
+        let project = &self.project;
+        let variables = options.date.map_or_else(|| project.undated_variables(), |date| project.variables(date));
+        let ResolvedScript { statements, problems } = resolve_script(&Source::new("query", text), &variables);
+        if !problems.is_empty() {
+            return Err(Error::Usage(problems));
+        }
+        check(&statements, options).map_err(Error::usage)?;
+
+        let reads = expand_views(project, statements.iter().flat_map(|statement| &statement.reads))?.tables;
+        let writes: Vec<_> = statements.iter().flat_map(|it| &it.writes).map(|write| write.table.clone()).collect();
+        let publishes = !writes.is_empty();
+        if publishes {
+            prepare_state_folder(project)?;
+        }
+        let session = self.engine.begin(Access {
+            reads: reads.into_iter().map(|read| read.table).collect(),
+            writes,
+            temporary: script::temporary_tables(&statements),
+            holder: self.holder("`terrace query --write`"),
+        });
+        let session = session.await?;
+        let rows = Runner::run_by_hand(&Context::new(project, session.as_ref()), variables, &statements).await?;
+        if publishes {
+            self.publish_by_hand(session, "query --write").await?;
+        }
+        Ok(rows)
+    }
+
+    /// Publishes what belongs to no task, and so needs no record.
+    pub(crate) async fn publish_by_hand(&self, session: Box<dyn Session>, summary: &str) -> Result<()> {
+        let receipt = session.publish(summary, &Journal::receipt_text(&[])).await?;
+        Ok(self.engine.acknowledge(&receipt).await?)
+    }
+}
+
+fn check(statements: &[ResolvedStatement], options: QueryOptions) -> Result<()> {
+    if statements.is_empty() {
+        return Err(Diagnostic::new("there is no statement to run").help("try: terrace query 'SELECT 1'"));
+    }
+    for (position, statement) in statements.iter().enumerate() {
+        let refuse = |message: String, help: &str| Err(Diagnostic::new(message).at(statement.span.clone()).help(help));
+        if let Some(write) = statement.writes.first().filter(|_| !options.write) {
+            return refuse(format!("this statement changes {}, and `query` only reads", write.table), "add --write");
+        }
+        let mut later_reads = statements[position + 1..].iter().flat_map(|later| &later.reads);
+        if let StatementKind::CreateView(create) = &statement.kind
+            && !is_temporary(&create.view.name)
+            && !later_reads.any(|read| read.table == create.view.name)
+        {
+            let message = format!("the view {} would end with this command", create.view.name);
+            return refuse(message, "views are definitions: put the statement in a .sql file of the project");
+        }
+    }
+    Ok(())
+}
