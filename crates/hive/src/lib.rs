@@ -12,6 +12,7 @@ mod java_regex;
 mod kernel;
 mod nested;
 mod operators;
+mod optimizer;
 mod plan;
 mod rows;
 #[cfg(test)]
@@ -58,7 +59,11 @@ impl Hive {
     pub fn session_state(&self, mut config: SessionConfig, runtime: Arc<RuntimeEnv>) -> SessionState {
         // That check also compares nullability, which simplifying an expression can change.
         config.options_mut().execution.skip_physical_aggregate_schema_check = true;
-        SessionStateBuilder::new().with_config(config).with_runtime_env(runtime).build()
+        SessionStateBuilder::new()
+            .with_config(config)
+            .with_runtime_env(runtime)
+            .with_optimizer_rules(optimizer::rules())
+            .build()
     }
 
     /// A table name of two parts is looked up in `tables`; a name of one part is a CTE.

@@ -7,10 +7,9 @@ use terrace_sql::Type;
 use super::{Options, aggregate};
 use crate::error::Result;
 use crate::functions::Call;
-use crate::kernel::kernel;
-use crate::nested::{presence, sortable};
-use crate::operators::{case, comparable, condition};
-use crate::rows::Cell;
+
+use crate::operators::{case, comparable, condition, encoded};
+
 use crate::typed::{Family, Typed};
 
 /// Counts the rows in which no argument is NULL.
@@ -21,7 +20,7 @@ pub(super) fn count(mut call: Call, options: Options) -> Result<Typed> {
     let counted = match &call.args[..] {
         [one] if one.constant_integer().is_some() && !options.distinct => lit(1_i64),
         [one] if !one.kind.is_nested() && one.kind != Type::Void => one.expr.clone(),
-        _ if options.distinct => whole_row(call.args).expr,
+        _ if options.distinct => encoded(call.args).expr,
         several => {
             let whole = several.iter().fold(lit(true), |whole, arg| whole.and(arg.expr.clone().is_not_null()));
             case(vec![whole], vec![Typed::int(1)], call.clock)?.expr
@@ -37,13 +36,4 @@ pub(super) fn count_if(call: Call, _: Options) -> Result<Typed> {
 
 pub(super) fn count_of(value: Expr, distinct: bool) -> Typed {
     Typed::new(Expr::AggregateFunction(aggregate(count_udaf(), vec![value], distinct)), Type::BigInt)
-}
-
-/// The values as one, or NULL if any is NULL.
-fn whole_row(values: Vec<Typed>) -> Typed {
-    kernel("whole_row", values, Type::Binary, |columns| {
-        let (rows, present): (_, Vec<_>) = (sortable(columns)?, columns.iter().map(presence).collect());
-        let whole = |at| present.iter().all(|has_value| has_value(at));
-        Ok(Vec::<u8>::write(rows.iter().enumerate().map(|(at, row)| whole(at).then(|| row.data().to_vec()))))
-    })
 }

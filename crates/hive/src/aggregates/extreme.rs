@@ -8,7 +8,7 @@ use terrace_sql::Type;
 use super::{Options, aggregate};
 use crate::error::{Result, refuse};
 use crate::functions::Call;
-use crate::operators::{comparable, condition};
+use crate::operators::{comparable, condition, sort_key};
 use crate::typed::{Family, Typed};
 
 pub(super) fn min_or_max(call: Call, options: Options) -> Result<Typed> {
@@ -36,14 +36,14 @@ fn flip(bits: i64) -> i64 {
 
 /// The first argument in the row where the second is smallest or greatest.
 pub(super) fn by(call: Call, options: Options) -> Result<Typed> {
-    let (value, key) = (call.args[0].clone(), comparable(call.args[1].clone())?);
+    let (value, key) = (call.args[0].clone(), sort_key(call.args[1].clone())?);
     if options.windowed {
-        return refuse(format!("{} of {} over a window", call.name, key.kind));
+        return refuse(format!("{} of {} over a window", call.name, call.args[1].kind));
     }
     let ascending = call.name.starts_with("min");
     let mut first = aggregate(first_value_udaf(), vec![value.expr], false);
-    first.params.filter = Some(Box::new(key.expr.clone().is_not_null()));
-    first.params.order_by = vec![key.expr.sort(ascending, ascending)];
+    first.params.filter = Some(Box::new(key.clone().is_not_null()));
+    first.params.order_by = vec![key.sort(ascending, ascending)];
     Ok(Typed::new(Expr::AggregateFunction(first), value.kind))
 }
 

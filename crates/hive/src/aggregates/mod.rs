@@ -3,8 +3,9 @@
 
 mod collect;
 mod count;
-mod double_sum;
+
 mod extreme;
+mod floating;
 mod offset;
 mod rank;
 mod statistics;

@@ -2,30 +2,29 @@
 
 use arrow::array::AsArray;
 use arrow::datatypes::Float64Type;
-use datafusion::functions_aggregate::{covariance, stddev, variance};
+
 use datafusion::logical_expr::lit;
 use terrace_sql::Type;
 
 use super::Options;
 use super::collect::collect;
+use super::floating::Floating;
 use crate::error::{Result, invalid};
 use crate::functions::Call;
 use crate::kernel::kernel;
 use crate::nested::Shape;
 use crate::operators::comparable;
 use crate::rows::Cell;
-use crate::typed::{Typed, array_of, exprs};
+use crate::typed::{Typed, array_of};
 
 pub(super) fn spread(call: Call, _: Options) -> Result<Typed> {
+    let sample = !call.name.ends_with("_pop");
     let function = match call.name {
-        "stddev_pop" => stddev::stddev_pop_udaf(),
-        "var_pop" => variance::var_pop_udaf(),
-        "variance" | "var_samp" => variance::var_samp_udaf(),
-        "covar_pop" => covariance::covar_pop_udaf(),
-        "covar_samp" => covariance::covar_samp_udaf(),
-        _ => stddev::stddev_udaf(),
+        name if name.starts_with("std") => Floating::Deviation { sample },
+        name if name.starts_with("var") => Floating::Variance { sample },
+        _ => Floating::Covariance { sample },
     };
-    Ok(Typed::new(function.call(exprs(call.all_as(&Type::Double)?)), Type::Double))
+    Ok(function.of(call.all_as(&Type::Double)?))
 }
 
 /// Exact, and interpolated between the two nearest values. An array of fractions gives an array.
@@ -61,5 +60,5 @@ pub(super) fn percentile(call: Call, options: Options) -> Result<Typed> {
 fn interpolate(sorted: &[f64], fraction: f64) -> f64 {
     let position = (sorted.len() - 1) as f64 * fraction;
     let (low, high) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
-    if low == high { low } else { (position.ceil() - position) * low + (position - position.floor()) * high }
+    if low == high { low } else { low + position.fract() * (high - low) }
 }

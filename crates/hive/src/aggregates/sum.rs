@@ -7,7 +7,7 @@ use datafusion::logical_expr::{Expr, cast};
 use terrace_sql::Type;
 
 use super::count::count_of;
-use super::double_sum::double_sum;
+use super::floating::Floating;
 use super::{Options, aggregate};
 use crate::coerce::MAX_PRECISION;
 use crate::error::Result;
@@ -65,6 +65,6 @@ fn total(value: Typed, distinct: bool, clock: Clock) -> Result<Typed> {
         }
         _ if value.kind.is_integer() => Typed::new(sum(value.cast(&Type::BigInt, clock)?.expr), Type::BigInt),
         _ if distinct => Typed::new(sum(comparable(value.cast(&Type::Double, clock)?)?.expr), Type::Double),
-        _ => Typed::new(double_sum().call(vec![value.cast(&Type::Double, clock)?.expr]), Type::Double),
+        _ => Floating::Sum.of(vec![value.cast(&Type::Double, clock)?]),
     })
 }

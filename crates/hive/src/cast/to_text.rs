@@ -21,10 +21,10 @@ impl Caster {
             Type::Float => map::<f32, _>(array, |number| Some(float_text(number))),
             Type::Double => map::<f64, _>(array, |number| Some(float_text(number))),
             Type::Decimal { scale, .. } => {
-                String::write(read_decimals(array).map(|digits| Some(decimal_text(digits?, *scale))))
+                String::write(read_decimals(array).map(|digits| Some(big_decimal_text(digits?, *scale))))
             }
             Type::Binary => map::<Vec<u8>, _>(array, |bytes| Some(String::from_utf8_lossy(bytes).into_owned())),
-            Type::Date => map::<NaiveDate, _>(array, |date| Some(date.to_string())),
+            Type::Date => map::<NaiveDate, _>(array, |date| Some(date.to_string().replace('+', ""))),
             Type::Timestamp => map::<NaiveDateTime, _>(array, |time| Some(timestamp_text(time))),
             Type::Array(element) => {
                 let (shape, elements) = Shape::of(array);
@@ -65,6 +65,15 @@ pub(crate) fn float_text<F: Copy + Debug + LowerExp + Into<f64>>(number: F) -> S
     }
     let text = format!("{number:e}");
     text.replace('e', if text.contains('.') { "E" } else { ".0E" })
+}
+
+/// Java gives an exponent to a number below a millionth, and to a zero of more than six places: `0E-10`.
+fn big_decimal_text(digits: i128, scale: u8) -> String {
+    let places = digits.unsigned_abs().checked_ilog10().unwrap_or(0) as u8;
+    match scale.saturating_sub(places) {
+        ..=6 => decimal_text(digits, scale),
+        exponent => format!("{}E-{exponent}", decimal_text(digits, places)),
+    }
 }
 
 pub(crate) fn decimal_text(digits: i128, scale: u8) -> String {

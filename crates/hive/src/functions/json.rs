@@ -1,9 +1,9 @@
 //! Values out of JSON text. Text that is not JSON gives NULL.
 
-use std::borrow::Cow;
+use std::fmt;
 
-use indexmap::IndexMap;
 use itertools::Itertools;
+use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::Call;
@@ -38,7 +38,7 @@ pub(super) fn get_json_object(call: Call) -> Result<Typed> {
 
 /// One column of `json_tuple`.
 pub(super) fn member(call: Call) -> Result<Typed> {
-    call.map2::<String, String, _>(|text, key| read(text, |root| as_text(follow(root, &[Step::Member(key.into())])?)))
+    call.map2::<String, String, _>(|text, key| read(text, |root| as_text(named(&members(root)?, key).next_back()?)))
 }
 
 /// A path that is not well formed finds nothing.
@@ -95,8 +95,31 @@ fn standardize(text: &str) -> String {
     standard
 }
 
-pub(super) fn members(value: &RawValue) -> Option<IndexMap<Cow<'_, str>, &RawValue>> {
-    serde_json::from_str(value.get()).ok()
+/// In their order. A name can come twice.
+pub(super) fn members(value: &RawValue) -> Option<Vec<(String, &RawValue)>> {
+    struct Members;
+
+    impl<'a> Visitor<'a> for Members {
+        type Value = Vec<(String, &'a RawValue)>;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'a>>(self, mut object: A) -> Result<Self::Value, A::Error> {
+            std::iter::from_fn(|| object.next_entry().transpose()).collect()
+        }
+    }
+
+    serde_json::Deserializer::from_str(value.get()).deserialize_map(Members).ok()
+}
+
+/// The values that an object has under a name, less the nulls.
+pub(super) fn named<'a>(
+    object: &[(String, &'a RawValue)],
+    name: &str,
+) -> impl DoubleEndedIterator<Item = &'a RawValue> {
+    object.iter().filter(move |(known, value)| known == name && value.get() != "null").map(|(_, value)| *value)
 }
 
 pub(super) fn elements(value: &RawValue) -> Option<Vec<&RawValue>> {
@@ -105,7 +128,7 @@ pub(super) fn elements(value: &RawValue) -> Option<Vec<&RawValue>> {
 
 fn follow<'a>(value: &'a RawValue, path: &[Step]) -> Option<&'a RawValue> {
     path.iter().try_fold(value, |value, step| match step {
-        Step::Member(name) => members(value)?.get(name.as_str()).copied().filter(|found| found.get() != "null"),
+        Step::Member(name) => named(&members(value)?, name).next(),
         Step::Element(at) => elements(value)?.get(*at).copied(),
         Step::EveryElement => None,
     })

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use terrace_sql::Type;
 
 use super::Call;
-use super::json::{as_text, elements, members, read};
+use super::json::{as_text, elements, members, named, read};
 use crate::cast::Caster;
 use crate::error::{Result, invalid, refuse};
 use crate::kernel::kernel;
@@ -121,7 +121,7 @@ fn parsed(values: &[Option<&RawValue>], kind: &Type, caster: Caster) -> Result<A
             let objects: Vec<_> = values.map(|value| members(value?)).collect();
             let column = |(name, kind): &(String, Type)| {
                 parsed(
-                    &objects.iter().map(|object| object.as_ref()?.get(name.as_str()).copied()).collect_vec(),
+                    &objects.iter().map(|object| named(object.as_ref()?, name).next_back()).collect_vec(),
                     kind,
                     caster,
                 )
@@ -135,14 +135,9 @@ fn parsed(values: &[Option<&RawValue>], kind: &Type, caster: Caster) -> Result<A
         }
         Type::Map(_, value) => {
             let objects: Vec<_> = values.map(|value| members(value?)).collect();
-            let rows = objects.iter().map(|object| Some(object.as_ref()?.values().copied().collect()));
+            let rows = objects.iter().map(|object| Some(object.as_ref()?.iter().map(|(_, value)| *value).collect()));
             let (shape, values) = flattened(&rows.collect_vec(), value, caster)?;
-            shape.map(
-                String::write(
-                    objects.iter().flatten().flat_map(|object| object.keys()).map(|key| Some(key.to_string())),
-                ),
-                values,
-            )
+            shape.map(String::write(objects.iter().flatten().flatten().map(|(key, _)| Some(key.clone()))), values)
         }
         _ => caster.array(&String::write(values.map(|value| scalar(value?, kind))), &Type::String, kind),
     }
@@ -161,7 +156,6 @@ fn scalar(value: &RawValue, kind: &Type) -> Option<String> {
     let text = value.get();
     let is_number = text.starts_with(|first: char| first == '-' || first.is_ascii_digit());
     match kind {
-        Type::String if !text.starts_with('"') => Some(text.into()),
         Type::String => as_text(value),
         Type::Boolean => matches!(text, "true" | "false").then(|| text.into()),
         Type::Decimal { .. } if !is_number => as_text(value).map(|text| text.replace(',', "")),

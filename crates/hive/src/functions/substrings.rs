@@ -4,6 +4,7 @@ use terrace_sql::Type;
 
 use super::Call;
 use crate::error::{Result, invalid};
+use crate::operators::case;
 use crate::typed::Typed;
 
 /// A start of 0 is 1, and a negative start counts from the end.
@@ -83,9 +84,9 @@ pub(super) fn instr(call: Call) -> Result<Typed> {
 }
 
 pub(super) fn locate(call: Call) -> Result<Typed> {
-    let mut call = call.or(2, Typed::int(1));
-    call.args[2] = super::call("coalesce", vec![call.arg(2, &Type::Int)?, Typed::int(0)], call.clock)?;
-    call.map3::<String, String, i32, _>(|part, text, start| Ok(Some(position(text, part, start))))
+    let call = call.or(2, Typed::int(1));
+    let found = call.map3::<String, String, i32, _>(|part, text, start| Ok(Some(position(text, part, start))))?;
+    case(vec![call.args[2].expr.clone().is_null()], vec![Typed::int(0), found], call.clock)
 }
 
 fn position(text: &str, part: &str, start: i32) -> i32 {

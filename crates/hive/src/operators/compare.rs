@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, StructArray};
 use arrow::datatypes::{DataType, Float32Type, Float64Type};
-use datafusion::logical_expr::{Operator, binary_expr};
+use datafusion::logical_expr::{Expr, Operator, binary_expr, lit};
+use itertools::Itertools;
 use terrace_sql::Type;
 
 use crate::coerce::{compared_as, unify};
 use crate::error::{Result, invalid};
 use crate::kernel::kernel;
-use crate::nested::Shape;
+use crate::nested::{Shape, presence, sortable};
+use crate::rows::Cell;
 use crate::time::Clock;
 use crate::typed::{Family, Typed, exprs};
 
@@ -24,6 +26,25 @@ pub(crate) fn comparable(value: Typed) -> Result<Typed> {
     }
     let kind = value.kind.clone();
     Ok(kernel("canonical", vec![value], kind, |args| canonical(&args[0])))
+}
+
+/// Arrays and structs become text, as DataFusion's steps do not agree on where the NULLs inside them sort.
+pub(crate) fn sort_key(value: Typed) -> Result<Expr> {
+    let value = comparable(value)?;
+    Ok(if value.kind.is_nested() { encoded(vec![value]) } else { value }.expr)
+}
+
+/// Text that compares as the values do, or NULL if any is NULL. A window cannot be ordered by bytes.
+pub(crate) fn encoded(values: Vec<Typed>) -> Typed {
+    kernel("encoded", values, Type::String, |columns| {
+        let (rows, present): (_, Vec<_>) = (sortable(columns)?, columns.iter().map(presence).collect());
+        let whole = |at| present.iter().all(|has_value| has_value(at));
+        Ok(String::write(
+            rows.iter()
+                .enumerate()
+                .map(|(at, row)| whole(at).then(|| row.data().iter().copied().map(char::from).collect())),
+        ))
+    })
 }
 
 /// Leaves one bit pattern for NaN and one for zero.
@@ -78,8 +99,11 @@ pub(crate) fn in_list(value: Typed, mut list: Vec<Typed>, clock: Clock) -> Resul
     list.push(value);
     let (list, kind) = unify("IN", list, clock)?;
     let mut list = exprs(list.into_iter().map(comparable).collect::<Result<_>>()?);
-    match list.pop() {
-        Some(value) if kind != Type::Void => Ok(Typed::boolean(value.in_list(list, false))),
-        _ => Typed::null(&Type::Boolean),
-    }
+    let Some(value) = list.pop().filter(|_| kind != Type::Void) else { return Typed::null(&Type::Boolean) };
+    // DataFusion merges IN lists as if they were sets of distinct constants, so nothing else may be in one.
+    let is_listed = |item: &Expr| item.as_literal().is_some_and(|item| !item.is_null()) || value.is_volatile();
+    let (listed, others): (Vec<_>, Vec<_>) = list.into_iter().partition(is_listed);
+    let listed = (!listed.is_empty()).then(|| value.clone().in_list(listed, false));
+    let others = others.into_iter().map(|other| value.clone().eq(other));
+    Ok(Typed::boolean(listed.into_iter().chain(others).tree_reduce(Expr::or).unwrap_or_else(|| lit(false))))
 }

@@ -1,10 +1,12 @@
 //! Conditions and CASE.
 
-use datafusion::logical_expr::{Case, Expr};
+use datafusion::common::tree_node::TreeNode;
+use datafusion::logical_expr::{BinaryExpr, Case, Expr, Operator, binary_expr};
 use terrace_sql::Type;
 
 use crate::coerce::unify;
 use crate::error::{Result, invalid};
+use crate::kernel::kernel;
 use crate::time::Clock;
 use crate::typed::{Typed, exprs};
 
@@ -15,6 +17,34 @@ pub(crate) fn condition(what: &str, value: Typed) -> Result<Expr> {
         Type::Void => Ok(Typed::null(&Type::Boolean)?.expr),
         kind => invalid(format!("{what} takes a condition, not {kind}")),
     }
+}
+
+/// AND or OR.
+pub(crate) fn connect(operator: Operator, left: Typed, right: Typed) -> Result<Typed> {
+    let name = operator.to_string();
+    let (left, mut right) = (condition(&name, left)?, condition(&name, right)?);
+    // DataFusion makes `x IN (1, 2) AND x IN (3, 4)` false even for a NULL x, so one side is hidden from it.
+    let may_intersect = has(&right, lists_values)?
+        && has(&left, lists_values)?
+        && !left.column_refs().is_disjoint(&right.column_refs())
+        && (operator == Operator::And || has(&right, negates)? || has(&left, negates)?);
+    if may_intersect {
+        right = kernel("unchanged", vec![Typed::boolean(right)], Type::Boolean, |args| Ok(args[0].clone())).expr;
+    }
+    Ok(Typed::boolean(binary_expr(left, operator, right)))
+}
+
+fn has(expr: &Expr, test: fn(&Expr) -> bool) -> Result<bool> {
+    expr.exists(|part| Ok(test(part)))
+}
+
+/// Whether it is an IN list, or can be simplified to one.
+fn lists_values(expr: &Expr) -> bool {
+    matches!(expr, Expr::InList(_) | Expr::Not(_) | Expr::BinaryExpr(BinaryExpr { op: Operator::Or, .. }))
+}
+
+fn negates(expr: &Expr) -> bool {
+    matches!(expr, Expr::Not(_) | Expr::BinaryExpr(BinaryExpr { op: Operator::NotEq, .. }))
 }
 
 /// `results` has one value for each condition, and may end with one for ELSE.

@@ -8,7 +8,7 @@ use super::literal;
 use super::scope::{Binder, Place, lower};
 use crate::error::{Result, invalid, refuse};
 use crate::functions::{self, make_struct, struct_member, subscript};
-use crate::operators::{self, Arithmetic, Interval, between, case, compare, condition, in_list, negate};
+use crate::operators::{self, Arithmetic, Interval, between, case, compare, condition, connect, in_list, negate};
 use crate::typed::Typed;
 
 impl Binder<'_, '_> {
@@ -163,8 +163,8 @@ impl Binder<'_, '_> {
         use BinaryOperator::*;
         let clock = self.clock;
         match operator {
-            And => Ok(Typed::boolean(condition("AND", left)?.and(condition("AND", right)?))),
-            Or => Ok(Typed::boolean(condition("OR", left)?.or(condition("OR", right)?))),
+            And => connect(Operator::And, left, right),
+            Or => connect(Operator::Or, left, right),
             Eq => compare(Operator::Eq, left, right, clock),
             NotEq => compare(Operator::NotEq, left, right, clock),
             Lt => compare(Operator::Lt, left, right, clock),

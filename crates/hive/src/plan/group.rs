@@ -43,7 +43,7 @@ struct Sets {
 
 impl Grouping {
     pub fn is_empty(&self) -> bool {
-        self.keys.is_empty() && self.sets.is_none()
+        self.keys.is_empty()
     }
 
     pub fn position(&self, value: &Typed) -> Option<usize> {
@@ -93,6 +93,9 @@ impl Binder<'_, '_> {
             matches!(element, ast::Expr::Rollup(_) | ast::Expr::Cube(_) | ast::Expr::GroupingSets(_))
         };
         if !modifiers.is_empty() || list.iter().any(has_sets) {
+            if self.grouping.keys.is_empty() {
+                return refuse("grouping sets without any key");
+            }
             if self.grouping.keys.len() > MAX_SET_KEYS {
                 return refuse(format!("grouping sets over more than {MAX_SET_KEYS} keys"));
             }
@@ -187,11 +190,24 @@ impl Binder<'_, '_> {
             }
             computed.push(value.expr.alias(key.column.schema_name().to_string()));
         }
+        let mut calls = Vec::new();
+        for (call, name) in std::mem::take(&mut self.aggregates) {
+            // DataFusion runs a correlated subquery in a projection, but not in an aggregate.
+            let lifted = call.transform_down(|part| {
+                if !matches!(part, Expr::ScalarSubquery(_)) {
+                    return Ok(Transformed::no(part));
+                }
+                let column = self.planner.fresh("subquery");
+                computed.push(part.alias(&column));
+                Ok(Transformed::yes(ident(column)))
+            });
+            calls.push(lifted?.data.alias(name));
+        }
         if !computed.is_empty() {
             computed.extend(columns_of(&plan));
             plan = project(plan, computed)?;
         }
-        let mut calls: Vec<_> = self.aggregates.drain(..).map(|(call, name)| call.alias(name)).collect();
+
         if calls.is_empty() && keys.is_empty() {
             calls.push(count(lit(1)));
         }

@@ -10,7 +10,7 @@ use super::scope::{Binder, Field, Place, Relation, lower, name_parts, rename};
 use super::{Planner, columns_of, filter, project};
 use crate::error::{Result, invalid, refuse, refuse_any, unknown};
 use crate::functions::struct_member;
-use crate::operators::comparable;
+use crate::operators::sort_key;
 
 /// An item of the select list, after `*` is expanded.
 pub(super) enum Item<'a> {
@@ -203,7 +203,7 @@ impl Binder<'_, '_> {
                 None => self.bind(&key.expr)?,
             };
             let ascending = key.options.asc.unwrap_or(true);
-            Ok(comparable(value)?.expr.sort(ascending, key.options.nulls_first.unwrap_or(ascending)))
+            Ok(sort_key(value)?.sort(ascending, key.options.nulls_first.unwrap_or(ascending)))
         };
         keys.iter().map(key).collect()
     }

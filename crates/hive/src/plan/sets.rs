@@ -5,14 +5,14 @@ use std::sync::Arc;
 use arrow::datatypes::{Field as ArrowField, Schema};
 use datafusion::common::DFSchema;
 use datafusion::logical_expr::utils::conjunction;
-use datafusion::logical_expr::{JoinType, LogicalPlan, LogicalPlanBuilder, Operator, Union, Values};
+use datafusion::logical_expr::{Expr, JoinType, LogicalPlan, LogicalPlanBuilder, Operator, Union, Values};
 use itertools::Itertools;
 use sqlparser::ast::{self, SetExpr, SetOperator, SetQuantifier};
 use terrace_engine::arrow_type;
 
 use super::join::join_plans;
 use super::scope::{Binder, Field, Relation};
-use super::{Planner, project};
+use super::{Planner, columns_of, project};
 use crate::coerce::{unify, widest};
 use crate::error::{Result, invalid, refuse};
 use crate::operators::{comparable, compare};
@@ -103,7 +103,9 @@ impl Planner<'_> {
             Ok(Field::new(field.name, value))
         });
         let fields = fields.collect::<Result<_>>()?;
-        Ok(Relation::new(LogicalPlanBuilder::new(project(relation.plan, columns)?).distinct()?.build()?, fields))
+        let plan = project(relation.plan, columns)?;
+        let keys = columns_of(&plan);
+        Ok(Relation::new(LogicalPlanBuilder::new(plan).aggregate(keys, Vec::<Expr>::new())?.build()?, fields))
     }
 
     fn values(&mut self, values: &ast::Values) -> Result<Relation> {
