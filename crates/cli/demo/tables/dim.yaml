@@ -1,0 +1,8 @@
+table: dim.dim_customer_zip
+owner: crm-team
+columns:
+  phone: {sensitive: true}
+load:
+  strategy: zipper # 拉链
+  from: {table: ods.ods_customer_df}
+  key: [id]

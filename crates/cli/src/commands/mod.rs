@@ -1,0 +1,50 @@
+//! The commands that work on a project, one a file: its options, its call and its output.
+
+mod quality;
+mod query;
+mod restore;
+mod run;
+
+use std::sync::Arc;
+
+use clap::Subcommand;
+use terrace_catalog::{BatchDate, Project};
+use terrace_embedded::Embedded;
+use terrace_executor::Warehouse;
+use terrace_sql::Diagnostic;
+
+use crate::exit::Stop;
+use crate::output::Report;
+
+#[derive(Subcommand)]
+pub enum ProjectCommand {
+    /// Run the batch of each date: load, audit and publish every table, in lineage order
+    Run(run::Run),
+    /// Run Hive SQL and print the last statement's result
+    Query(query::Query),
+    /// Test published data against its rules
+    Quality(quality::Quality),
+    /// List a table's versions, or bring one back
+    Restore(restore::Restore),
+}
+
+impl ProjectCommand {
+    pub async fn execute(self, warehouse: &Warehouse) -> Result<Box<dyn Report>, Stop> {
+        Ok(match self {
+            Self::Run(run) => Box::new(run.execute(warehouse).await?),
+            Self::Query(query) => Box::new(query.execute(warehouse).await?),
+            Self::Quality(quality) => Box::new(quality.execute(warehouse).await?),
+            Self::Restore(restore) => restore.execute(warehouse).await?,
+        })
+    }
+}
+
+pub async fn open(project: Project) -> Result<Warehouse, Stop> {
+    let engine = Embedded::new(&project.state, project.timezone);
+    Ok(Warehouse::open(project, Arc::new(engine)).await?)
+}
+
+/// What a date means depends on the project's period, so clap cannot read it.
+fn parse_date(warehouse: &Warehouse, option: &str, text: &str) -> Result<BatchDate, Diagnostic> {
+    warehouse.project().calendar.parse(text).map_err(|cause| Diagnostic::new(format!("{option}: {cause}")))
+}

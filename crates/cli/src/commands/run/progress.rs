@@ -1,0 +1,41 @@
+//! A bar with the tasks that are running. indicatif draws it only if standard error is a terminal.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use itertools::Itertools;
+use terrace_catalog::BatchDate;
+use terrace_executor::Event;
+
+use crate::output::escape;
+
+pub struct Progress {
+    bar: ProgressBar,
+    running: Mutex<Vec<(BatchDate, String)>>,
+}
+
+impl Progress {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{elapsed:>3} [{bar:24}] {pos}/{len} {wide_msg}");
+        let style = style.expect("the template is a constant").progress_chars("=> ");
+        let bar = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(250));
+        }
+        Self { bar, running: Mutex::default() }
+    }
+
+    pub fn show(&self, event: Event<'_>) {
+        let Ok(mut running) = self.running.lock() else { return };
+        match event {
+            Event::Planned { tasks } => self.bar.set_length(tasks as u64),
+            Event::Started { task, date } => running.push((date, task.to_string())),
+            Event::Finished(report) => {
+                running.retain(|(date, task)| (*date, task) != (report.date, &report.task));
+                self.bar.inc(1);
+            }
+        }
+        self.bar.set_message(running.iter().map(|(date, task)| format!("{date} {}", escape(task))).join(", "));
+    }
+}

@@ -1,0 +1,77 @@
+//! What a run must not pass over in silence, kept short: what recurs on many dates is told once and counted.
+
+use indexmap::IndexMap;
+use terrace_executor::{RunReport, TaskReport, TaskStatus};
+use terrace_quality::Status;
+
+use crate::output::count;
+
+/// Of one task's remarks of one sort, so many are shown.
+const SHOWN: usize = 2;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Level {
+    Note,
+    Warning,
+    Error,
+}
+
+struct Remark<'a> {
+    level: Level,
+    /// What it has in common with its like on other dates.
+    sort: String,
+    text: String,
+    task: &'a TaskReport,
+}
+
+/// Errors come last, next to the summary.
+pub fn remarks(report: &RunReport) -> Vec<String> {
+    let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
+    for remark in report.tasks.iter().flat_map(of_task) {
+        groups.entry((remark.level, &remark.task.task, remark.sort.clone())).or_default().push(remark);
+    }
+    groups.sort_by_key(|(level, ..), _| *level);
+
+    let mut lines: Vec<_> = report.warnings.iter().map(|warning| warning.as_warning()).collect();
+    for group in groups.values() {
+        for Remark { level, text, task, .. } in group.iter().take(SHOWN) {
+            let label = match level {
+                Level::Note => "note",
+                Level::Warning => "warning",
+                Level::Error => "error",
+            };
+            lines.push(format!("{label}: {} on {}: {text}", task.task, task.date));
+        }
+        if let Some(rest @ [.., last]) = group.get(SHOWN..) {
+            lines.push(format!(
+                "  and {} like it, up to {}; --format json has each",
+                count(rest.len(), "other"),
+                last.task.date
+            ));
+        }
+    }
+    lines
+}
+
+fn of_task(task: &TaskReport) -> Vec<Remark<'_>> {
+    let remark = |level, text: &str| {
+        // Dates and counts differ from day to day.
+        let sort = text.chars().filter(|character| !character.is_ascii_digit()).collect();
+        Remark { level, sort, text: text.to_owned(), task }
+    };
+    let mut remarks: Vec<_> = task.notes.iter().map(|note| remark(Level::Note, note)).collect();
+    for result in &task.results {
+        if !result.blocks && matches!(result.status, Status::Warn | Status::Error) {
+            let rule = format!("{}/{}", result.table, result.id);
+            remarks.push(Remark {
+                text: format!("rule {rule}: {}", result.message),
+                sort: rule,
+                ..remark(Level::Warning, "")
+            });
+        }
+    }
+    if let (TaskStatus::Failed, Some(error)) = (task.status, &task.error) {
+        remarks.push(remark(Level::Error, error.strip_prefix("error: ").unwrap_or(error)));
+    }
+    remarks
+}

@@ -1,0 +1,112 @@
+//! The shop's daily extracts for March 2024, made up from a fixed seed.
+
+use fastrand::Rng;
+use itertools::Itertools;
+
+pub const DAYS: usize = 21;
+
+const SURNAMES: [&str; 12] = ["王", "李", "刘", "陈", "杨", "黄", "赵", "吴", "周", "徐", "孙", "欧阳"];
+const GIVEN_NAMES: [&str; 12] = ["芳", "娜", "敏", "静", "磊", "洋", "秀英", "建国", "子涵", "雨桐", "浩然", "思远"];
+const CITIES: [&str; 7] = ["北京", "上海", "广州", "杭州", "成都", "哈尔滨", "乌鲁木齐"];
+const LEVELS: [&str; 3] = ["普通", "银卡", "金卡"];
+/// With prices in fen.
+const PRODUCTS: [(&str, u32); 5] =
+    [("西湖龙井", 16800), ("云南普洱", 12850), ("安溪铁观音", 9900), ("茉莉花茶", 4590), ("紫砂壶", 32000)];
+
+pub struct Day {
+    /// As 2024-03-01.
+    pub date: String,
+    pub customers: String,
+    pub orders: String,
+}
+
+struct Customer {
+    id: usize,
+    name: String,
+    city: &'static str,
+    level: usize,
+}
+
+struct Shop {
+    rng: Rng,
+    /// The first is the one whom the tour follows. Chance leaves him alone.
+    customers: Vec<Customer>,
+    last_customer: usize,
+    last_order: usize,
+}
+
+pub fn generate() -> Vec<Day> {
+    let followed = Customer { id: 1001, name: "张伟".to_owned(), city: "杭州", level: 0 };
+    let mut shop =
+        Shop { rng: Rng::with_seed(2024), last_customer: followed.id, customers: vec![followed], last_order: 500_000 };
+    shop.sign_up(199);
+    let day = |number| {
+        shop.pass_day(number);
+        let date = format!("2024-03-{number:02}");
+        Day { customers: shop.customer_file(), orders: shop.order_file(&date), date }
+    };
+    (1..=DAYS).map(day).collect()
+}
+
+/// The file of an export that broke off and was resumed a little too early.
+pub fn sent_twice(orders: &str) -> String {
+    let lines: Vec<_> = orders.lines().collect();
+    let broke_off = lines.len() / 2;
+    lines[..broke_off].iter().chain(&lines[broke_off - 3..]).flat_map(|line| [line, "\n"]).collect()
+}
+
+impl Shop {
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.u32(..choices.len() as u32) as usize]
+    }
+
+    fn sign_up(&mut self, people: u32) {
+        for _ in 0..people {
+            self.last_customer += 1;
+            let name = [self.pick(&SURNAMES), self.pick(&GIVEN_NAMES)].concat();
+            let (city, level) = (self.pick(&CITIES), self.pick(&[0, 0, 0, 1]));
+            self.customers.push(Customer { id: self.last_customer, name, city, level });
+        }
+    }
+
+    fn pass_day(&mut self, number: usize) {
+        match number {
+            5 | 17 => self.customers[0].level += 1,
+            11 => self.customers[0].city = "上海",
+            _ => {}
+        }
+        for index in (1..self.customers.len()).rev() {
+            match self.rng.u32(..400) {
+                0 => drop(self.customers.remove(index)),
+                1..3 => self.customers[index].city = self.pick(&CITIES),
+                3..7 => self.customers[index].level = (self.customers[index].level + 1).min(LEVELS.len() - 1),
+                _ => {}
+            }
+        }
+        let newcomers = self.rng.u32(1..5);
+        self.sign_up(newcomers);
+    }
+
+    fn customer_file(&self) -> String {
+        let line = |Customer { id, name, city, level }: &Customer| {
+            format!("{id},{name},1380000{id},{city},{}\n", LEVELS[*level])
+        };
+        format!("id,name,phone,city,level\n{}", self.customers.iter().map(line).join(""))
+    }
+
+    fn order_file(&mut self, date: &str) -> String {
+        let mut file = String::from("order_id,customer_id,product,amount,status,order_time\n");
+        let ids: Vec<_> = self.customers.iter().map(|customer| customer.id).collect();
+        let orders = self.rng.u32(90..130);
+        for second in (0..orders).map(|_| self.rng.u32(7 * 3600..24 * 3600)).sorted() {
+            self.last_order += 1;
+            let (customer, (product, price)) = (self.pick(&ids), self.pick(&PRODUCTS));
+            let fen = price * self.rng.u32(1..4);
+            let amount = format!("{}.{:02}", fen / 100, fen % 100);
+            let status = if self.rng.u32(..12) == 0 { "已取消" } else { "已支付" };
+            let time = format!("{date} {:02}:{:02}:{:02}", second / 3600, second / 60 % 60, second % 60);
+            file += &format!("{},{customer},{product},{amount},{status},{time}\n", self.last_order);
+        }
+        file
+    }
+}

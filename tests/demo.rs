@@ -1,0 +1,39 @@
+//! The README's first command.
+
+use std::fs;
+
+use tempfile::TempDir;
+
+use crate::support::{Outcome, terrace};
+
+#[test]
+fn the_demo_stops_a_bad_batch_mends_it_and_can_be_run_again() {
+    let folder = TempDir::new().unwrap();
+    let production = folder.path().join("production");
+    let demo = || {
+        let mut command = terrace();
+        command.current_dir(folder.path()).env("TERRACE_STATE", &production).arg("demo");
+        command
+    };
+    Outcome::of(&mut demo()).exits(0).says(&["张伟", "29991231", "unique.order_id", "blocked", "terrace-demo"]);
+    assert!(!production.exists(), "the demo wrote outside its folder");
+
+    let notes = folder.path().join("terrace-demo/notes.txt");
+    fs::write(&notes, "mine").unwrap();
+    let again = Outcome::of(demo().args(["--format", "json"])).exits(0);
+    assert_eq!(again.fields("steps", &["exit"]).iter().filter(|exit| *exit == "1").count(), 1);
+    assert_eq!(fs::read_to_string(notes).unwrap(), "mine");
+
+    let quality = Outcome::of(terrace().current_dir(folder.path()).args(["-C", "terrace-demo", "quality"]));
+    quality.exits(0).says(&["unique.order_id", "pass"]);
+}
+
+#[test]
+fn the_demo_leaves_a_folder_that_is_not_its_own_alone() {
+    let folder = TempDir::new().unwrap();
+    let settings = folder.path().join("terrace.yaml");
+    fs::write(&settings, "name: mine\n").unwrap();
+    Outcome::of(terrace().arg("demo").arg(folder.path())).exits(2).says(&["not empty"]);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    assert_eq!(fs::read_to_string(settings).unwrap(), "name: mine\n");
+}

@@ -1,0 +1,16 @@
+//! End-to-end tests, through the binary. They are one program because each one more would be linked on its own.
+
+#![cfg(unix)]
+
+mod command_line;
+mod delta;
+mod demo;
+mod failures;
+mod interruptions;
+mod planning;
+mod quality;
+mod restore;
+mod scripts;
+mod strategies;
+mod support;
+mod zipper;

@@ -1,0 +1,16 @@
+//! What every test uses: a scratch project, and the binary run on it.
+
+mod held;
+mod outcome;
+mod project;
+mod python;
+
+pub use held::{HeldRun, wait_until};
+pub use outcome::Outcome;
+pub use project::{Project, terrace};
+pub use python::python;
+
+/// The `from` of a load that reads what [`Project::deliver`] writes.
+pub const DAILY_FILE: &str = "from: {file: 'in/${date}.csv'}";
+
+pub const NO_ROWS: [&str; 0] = [];
