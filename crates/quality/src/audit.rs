@@ -1,10 +1,13 @@
 //! Plans, measures and judges the rules of one table.
 
+use std::fmt::Display;
+
 use terrace_catalog::{BatchDate, Chain, Project, Table};
 use terrace_engine::{Error, Reader, Result};
 
 use crate::measure::{Counts, Scan};
 use crate::plan::{Measured, Plan};
+use crate::sql::ALWAYS;
 use crate::subject::Subject;
 use crate::verdict::{failed_to_compute, judge};
 use crate::{RuleResult, Status, rules};
@@ -34,7 +37,7 @@ pub async fn audit(
         Err(Error::NoSuchTable(_)) => {
             return table.rules.iter().map(|rule| judge(table, rule, Measured::default(), may_be_empty)).collect();
         }
-        Err(cause) => return table.rules.iter().map(|rule| failed_to_compute(table, rule, &cause)).collect(),
+        Err(cause) => return not_computed(table, &cause),
     };
 
     let variables = project.variables(date);
@@ -57,6 +60,11 @@ pub async fn audit(
     results
 }
 
+/// The results for a table that cannot be read at all: each rule is an `error`.
+pub fn not_computed(table: &Table, cause: &dyn Display) -> Vec<RuleResult> {
+    table.rules.iter().map(|rule| failed_to_compute(table, rule, cause)).collect()
+}
+
 /// Holds every row of a table to the `zipper` rule. `None` if its chains are sound, else what is wrong with them.
 pub async fn verify_chains(
     reader: &dyn Reader,
@@ -66,7 +74,7 @@ pub async fn verify_chains(
 ) -> Result<Option<String>> {
     let subject = Subject::find(reader, &project.calendar, table).await?;
     let everything = Scan::of(table.name.quoted());
-    let plan = rules::zipper::plan(&subject, chain, &everything, "true").map_err(Error::Input)?;
+    let plan = rules::zipper::plan(&subject, chain, &everything, ALWAYS).map_err(Error::Input)?;
     let Measured { tested, bad, .. } =
         plan.measured(&Counts::take(reader, vec![plan.counts()]).await).map_err(Error::Sql)?;
     if bad == 0 {

@@ -15,5 +15,5 @@ mod subject;
 mod tests;
 mod verdict;
 
-pub use audit::{Batch, audit, verify_chains};
+pub use audit::{Batch, audit, not_computed, verify_chains};
 pub use result::{RuleResult, Status};
