@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{DAILY_FILE, Outcome, Project, terrace};
+use crate::support::{DAILY_FILE, Outcome, Project, python, terrace};
 
 const MIXED: &str = "select 1 as id, '北京市' as `城市`, cast(12.5 as decimal(6,2)) as amount
                      union all select 20, 'a,\"b\"', null union all select 300, '', 0 order by id";
@@ -141,4 +141,43 @@ fn strict_makes_a_warning_exit_1() {
     project.deliver("2024-03-01", "id,name\n1,ann\n2,ann\n").load("2024-03-01");
     project.text(&["quality"]).exits(0).says(&["dw.t", "unique.name", "warn"]);
     project.text(&["quality", "--strict"]).exits(1);
+}
+
+fn on_terminal(project: &Project, args: &[&str]) -> String {
+    let command = project.command(args);
+    let mut terminal = python("on_terminal.py");
+    terminal.arg(command.get_program()).args(command.get_args()).env("TERM", "xterm").env_remove("TERRACE_STATE");
+    Outcome::of(&mut terminal).exits(0).stdout
+}
+
+#[test]
+fn only_a_terminal_gets_progress_and_it_gets_no_raw_control_characters() {
+    let project = Project::new();
+    project.table("dw.t", &format!("load: {{strategy: overwrite, {DAILY_FILE}}}"));
+    project.deliver("2024-03-01", "n,text\n1,\x1b[2J\u{9b}\n");
+    assert!(on_terminal(&project, &["run", "--date", "2024-03-01"]).contains("0/1"));
+    assert_eq!(project.text(&["run", "--date", "2024-03-01"]).exits(0).stderr, "");
+    for format in ["json", "csv"] {
+        let shown = on_terminal(&project, &["query", "select text from dw.t", "--format", format]);
+        assert!(shown.contains("[2J") && !shown.contains(['\x1b', '\u{9b}']), "{shown:?}");
+    }
+}
+
+#[test]
+fn a_very_long_or_deep_query_is_answered_or_refused_without_a_crash() {
+    let project = Project::new();
+    let chain = (0..900).map(|n| format!("n = {n}")).collect::<Vec<_>>().join(" or ");
+    assert_eq!(project.rows(&format!("select n from (select 899 n) t where {chain}")), ["899"]);
+    let nested = format!("select {}1{}", "(".repeat(20_000), ")".repeat(20_000));
+    project.text(&["query", &nested]).exits(2);
+}
+
+#[test]
+fn state_lies_where_it_is_told_to_and_reading_makes_none() {
+    let project = Project::new();
+    project.table("dw.t", "load: {strategy: overwrite, from: {sql: select 1 as n}}").rows("select 1");
+    let trial = project.path("elsewhere/trial");
+    Outcome::of(project.run_command("2024-03-01").env("TERRACE_STATE", &trial)).exits(0);
+    assert!(trial.join("warehouse/dw/t").is_dir() && trial.join(".gitignore").is_file());
+    assert!(!project.root().join(".terrace").exists());
 }

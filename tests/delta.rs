@@ -1,9 +1,11 @@
 //! Other programs can read the warehouse: Python's `deltalake` sees the rows that Terrace sees.
 
+use std::fs;
+
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::support::{DAILY_FILE, Outcome, Project, python};
+use crate::support::{DAILY_FILE, LARGE_FILE_ROWS, Outcome, Project, python};
 
 #[track_caller]
 fn assert_python_agrees(project: &Project, tables: &[(&str, usize)]) {
@@ -35,7 +37,6 @@ fn python_reads_every_strategy_after_a_rerun_a_new_column_and_a_restore() {
     for (table, options) in loads {
         project.table(table, &format!("load: {{strategy: {options}, {DAILY_FILE}}}"));
     }
-    // So few rows change that the files which hold them are kept, with deletion vectors.
     let others = |end: &str| (10..110).map(|id| format!("{id},客户{id}{end}\n")).join("");
     project.deliver("2024-03-01", &format!("id,name\n1,ann\n2,bob\n{}", others("")));
     project.deliver("2024-03-02", &format!("id,name\n1,wrong\n2,bob\n{}", others("")));
@@ -44,6 +45,22 @@ fn python_reads_every_strategy_after_a_rerun_a_new_column_and_a_restore() {
     project.text(&["restore", "dw.restored_t", "--to", "1"]).exits(0);
     let tables = loads.map(|(table, _)| table).into_iter().zip([204, 204, 102, 204, 103, 104, 103]).collect_vec();
     assert_python_agrees(&project, &tables);
+}
+
+#[test]
+fn python_applies_deletion_vectors() {
+    let project = Project::new();
+    project.table("dw.merged", &format!("load: {{strategy: merge, key: [id], {DAILY_FILE}}}"));
+    project.table("dw.zipped", &format!("load: {{strategy: zipper, key: [id], input: delta, {DAILY_FILE}}}"));
+    project.deliver("2024-03-01", &format!("id,n\n{}", (0..LARGE_FILE_ROWS).map(|id| format!("{id},0\n")).join("")));
+    project.deliver("2024-03-02", "id,n\n0,1\n777,1\n").deliver("2024-03-03", "id,n\n777,2\n9000,2\n");
+    project.load("2024-03-01 --to 2024-03-03");
+    project.deliver("2024-03-03", "id,n\n778,2\n").load("2024-03-03");
+    for table in ["merged", "zipped"] {
+        let commit = project.path(&format!(".terrace/warehouse/dw/{table}/_delta_log/00000000000000000003.json"));
+        assert!(fs::read_to_string(commit).unwrap().contains("pathOrInlineDv"), "dw.{table} has no deletion vector");
+    }
+    assert_python_agrees(&project, &[("dw.merged", LARGE_FILE_ROWS), ("dw.zipped", LARGE_FILE_ROWS + 3)]);
 }
 
 #[test]

@@ -84,6 +84,18 @@ fn the_next_command_records_a_publish_that_a_crash_left_unrecorded() {
     assert_eq!(recorded(&project, "select status from runs"), ["interrupted", "ok", "ok"]);
 }
 
+/// After one day of a script that writes its date to three tables, with the query that reads them all.
+fn three_outputs() -> (Project, String) {
+    let project = Project::new();
+    let tables = ["dw.a", "dw.b", "dw.c"];
+    project.write("ddl.sql", tables.map(|table| format!("create table {table} (day string);")).concat());
+    project
+        .write("job.sql", tables.map(|table| format!("insert overwrite table {table} select '${{date}}';")).concat());
+    let read_all = tables.map(|table| format!("select day from {table}")).join(" union all ");
+    project.load("2024-03-01");
+    (project, read_all)
+}
+
 fn files_under(path: &Path) -> usize {
     fs::read_dir(path).map_or(1, |entries| entries.flatten().map(|entry| files_under(&entry.path())).sum())
 }
@@ -91,17 +103,10 @@ fn files_under(path: &Path) -> usize {
 /// Each run is killed when one file more has reached the warehouse, so the kills walk through the steps of publishing.
 #[test]
 fn a_kill_at_any_step_of_publishing_leaves_all_of_a_tasks_outputs_or_none() {
-    let project = Project::new();
-    let tables = ["dw.a", "dw.b", "dw.c"];
-    project.write("ddl.sql", tables.map(|table| format!("create table {table} (day string);")).concat());
-    project
-        .write("job.sql", tables.map(|table| format!("insert overwrite table {table} select '${{date}}';")).concat());
-    let read_all = tables.map(|table| format!("select day from {table}")).join(" union all ");
+    let (project, read_all) = three_outputs();
     let warehouse = project.root().join(".terrace/warehouse");
-
-    project.load("2024-03-01");
     let mut before = project.rows(&read_all);
-    for step in 1..=2 * tables.len() {
+    for step in 1..=6 {
         let date = format!("2024-03-1{step}");
         let files = files_under(&warehouse);
         let run = project.run_command(&date).spawn().unwrap();
@@ -114,4 +119,40 @@ fn a_kill_at_any_step_of_publishing_leaves_all_of_a_tasks_outputs_or_none() {
     }
     project.load("2024-03-20");
     assert_eq!(project.rows(&read_all), ["2024-03-20"; 3]);
+}
+
+#[test]
+fn first_runs_of_different_tables_work_side_by_side() {
+    let project = Project::new();
+    let tables = ["dw.a", "dw.b", "dw.c", "dw.d"];
+    for table in tables {
+        project.table(table, "load: {strategy: increment, from: {sql: select 1 as n}}");
+    }
+    let start = |table| project.run_command(&format!("2024-03-01 --to 2024-03-03 --select {table}")).spawn().unwrap();
+    for run in tables.map(start) {
+        Outcome::awaiting(run).exits(0);
+    }
+    assert_eq!(recorded(&project, "select status, count(*) from tasks group by 1"), ["ok|12"]);
+    assert_eq!(recorded(&project, "select status, count(*) from runs group by 1"), ["ok|4"]);
+}
+
+#[test]
+fn a_reader_during_a_run_sees_all_of_a_tasks_outputs_or_none() {
+    let (project, read_all) = three_outputs();
+    let mut run = project.run_command("2024-03-02 --to 2024-03-31").stdout(Stdio::null()).spawn().unwrap();
+    while run.try_wait().unwrap().is_none() {
+        let seen = project.rows(&read_all);
+        assert_eq!(seen, [seen[0].as_str(); 3]);
+    }
+    Outcome::awaiting(run).exits(0);
+    assert_eq!(project.rows(&read_all), ["2024-03-31"; 3]);
+}
+
+#[test]
+fn a_batch_records_the_versions_that_it_read() {
+    let project = after_one_day();
+    project.deliver("2024-03-02", "id,name\n2,bob\n").load("2024-03-02");
+    let read = "select date, table_name, version from tasks join task_versions on task_id = id
+                where task = 'dw.last' and not written and table_name = 'dw.t'";
+    assert_eq!(recorded(&project, read), ["2024-03-01|dw.t|0", "2024-03-02|dw.t|1"]);
 }

@@ -125,3 +125,27 @@ fn windows_and_grouping_sets_give_hives_answers() {
     project.load("2024-03-01");
     assert_eq!(project.rows("select * from dw.ranked"), ["上海|2.0|2", "全部|3.5|1", "北京|1.5|3"]);
 }
+
+#[test]
+fn scripts_and_data_saved_on_chinese_windows_load_like_clean_ones() {
+    let gbk = |text: &str| encoding_rs::GBK.encode(&text.replace('\n', "\r\n")).0.into_owned();
+    let project = sales("");
+    let script = TOTAL.replace("where", "-- 只算北京；其余不算\nwhere city = '北京' and");
+    project
+        .write("etl/job.hql", gbk(&script))
+        .write("in/2024-03-01.csv", gbk("CITY,Amount\n北京,1\n北京,2\n\n上海,4\n"));
+    project.write("ddl.sql", format!("\u{feff}{DDL}")).load("2024-03-01");
+    assert_eq!(project.rows("select * from dw.total"), ["3|2024-03-01"]);
+}
+
+#[test]
+fn a_view_and_an_external_table_are_read_where_they_lie() {
+    let project = sales("insert overwrite table dw.log select amount from dw.southern where dt = '${date}';");
+    project.table("ref.city", "external: {path: 'ref/*/*.csv'}");
+    project.write("ref/half=south/a.csv", "name,code\n上海,31\n").write("ref/half=north/a.csv", "name,code\n北京,11\n");
+    let view =
+        "create view dw.southern as select s.* from ods.sale s join ref.city c on s.city = c.name and half = 'south';";
+    project.write("view.sql", view).load("2024-03-01");
+    assert_eq!(project.rows("select * from dw.log"), ["4"]);
+    project.text(&["query", "--write", "insert into ref.city select 'x', 1, 'south'"]).fails().says(&["ref.city"]);
+}

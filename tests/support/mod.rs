@@ -14,3 +14,6 @@ pub use python::python;
 pub const DAILY_FILE: &str = "from: {file: 'in/${date}.csv'}";
 
 pub const NO_ROWS: [&str; 0] = [];
+
+/// Enough rows that a change to a few of them is stored as a deletion vector, and not by rewriting their file.
+pub const LARGE_FILE_ROWS: usize = 20_000;

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 use super::date;
-use crate::support::Project;
+use crate::support::{LARGE_FILE_ROWS, Project};
 
 const KEYS: u32 = 24;
 const TEXTS: [Option<&str>; 5] = [None, Some(""), Some("a"), Some("aa"), Some("北京")];
@@ -31,6 +31,14 @@ enum Step {
     SameAgain,
     Corrected,
     Replay,
+}
+
+#[derive(Clone, Copy)]
+struct History {
+    input: Input,
+    /// Keys beyond `KEYS` that are there from the first day and never change. They make the table's files large.
+    bystanders: u32,
+    seed: u64,
 }
 
 fn random_day(input: Input, before: &State, rng: &mut Rng) -> Vec<Change> {
@@ -100,7 +108,8 @@ fn deliver(project: &Project, day: usize, changes: &[Change], rng: &mut Rng) {
 }
 
 /// Takes `dw.t` through a history, calling `check` after each step with what must hold on each day so far.
-fn walk(options: &str, input: Input, seed: u64, check: impl Fn(&Project, &[State], &str)) -> (Project, Vec<State>) {
+fn walk(options: &str, history: History, check: impl Fn(&Project, &[State], &str)) -> (Project, Vec<State>) {
+    let History { input, bystanders, seed } = history;
     let seed = env::var("TERRACE_TEST_SEED").map_or(seed, |text| text.parse().unwrap());
     let mut rng = Rng::with_seed(seed);
     let project = Project::with_settings("date_format: yyyyMMdd");
@@ -123,23 +132,28 @@ fn walk(options: &str, input: Input, seed: u64, check: impl Fn(&Project, &[State
         if !matches!(step, Step::SameAgain) {
             days[index] = random_day(input, &fold(input, &days[..index]).pop().unwrap_or_default(), &mut rng);
         }
-        deliver(&project, index + 1, &days[index], &mut rng);
+        let sent = if input == Input::Full || index == 0 { bystanders } else { 0 };
+        let lines = days[index].iter().copied().chain((KEYS..KEYS + sent).map(|key| (key, Some([None; 2]))));
+        deliver(&project, index + 1, &lines.collect_vec(), &mut rng);
         project.load(&format!("{} {flag}", date(index + 1)));
         check(&project, &fold(input, &days), &format!("seed {seed}, after {step:?} on day {}", index + 1));
     }
+    let counted = project.rows(&format!("select count(*), count(distinct id) from dw.t where id >= {KEYS}"));
+    assert_eq!(counted, [format!("{bystanders}|{bystanders}")]);
     (project, fold(input, &days))
 }
 
-fn check_zipper(input: Input, intervals: &str, seed: u64) {
-    let kind = if input == Input::Full { "full" } else { "delta" };
+fn check_zipper(intervals: &str, history: History) {
+    let kind = if history.input == Input::Full { "full" } else { "delta" };
     let options =
         format!("strategy: zipper, input: {kind}, intervals: {intervals}, ignore: [gone, seq], max_deleted: 100%");
-    let (project, states) = walk(&options, input, seed, |project, states, step| {
-        let rows = project.rows("select id, a, b, start_date, end_date, mark from dw.t");
+    let (project, states) = walk(&options, history, |project, states, step| {
+        let rows = project.rows(&format!("select id, a, b, start_date, end_date, mark from dw.t where id < {KEYS}"));
         assert_eq!(rows, chains(states, intervals == "closed"), "{step}");
     });
 
-    let as_of = |day| format!("select {day}, id, a, b from dw.t for system_time as of '{}'", date(day));
+    let as_of =
+        |day| format!("select {day}, id, a, b from dw.t for system_time as of '{}' where id < {KEYS}", date(day));
     let expected = (1..)
         .zip(&states)
         .flat_map(|(day, state)| state.iter().map(move |(key, values)| format!("{day}|{}", spell(*key, values))));
@@ -148,28 +162,33 @@ fn check_zipper(input: Input, intervals: &str, seed: u64) {
 
 #[test]
 fn full_input_with_half_open_intervals() {
-    check_zipper(Input::Full, "half_open", 1);
+    check_zipper("half_open", History { input: Input::Full, bystanders: LARGE_FILE_ROWS as u32, seed: 1 });
 }
 
 #[test]
 fn full_input_with_closed_intervals() {
-    check_zipper(Input::Full, "closed", 2);
+    check_zipper("closed", History { input: Input::Full, bystanders: 0, seed: 2 });
 }
 
 #[test]
 fn delta_input_with_half_open_intervals() {
-    check_zipper(Input::Delta, "half_open", 3);
+    check_zipper("half_open", History { input: Input::Delta, bystanders: 0, seed: 3 });
 }
 
 #[test]
 fn delta_input_with_closed_intervals() {
-    check_zipper(Input::Delta, "closed", 4);
+    check_zipper("closed", History { input: Input::Delta, bystanders: LARGE_FILE_ROWS as u32, seed: 4 });
 }
 
 #[test]
 fn merge_equals_the_fold() {
-    walk("strategy: merge", Input::Delta, 5, |project, states, step| {
+    let history = History { input: Input::Delta, bystanders: LARGE_FILE_ROWS as u32, seed: 5 };
+    walk("strategy: merge", history, |project, states, step| {
         let expected = states.last().unwrap().iter().map(|(key, values)| spell(*key, values));
-        assert_eq!(project.rows("select id, a, b from dw.t"), expected.sorted().collect_vec(), "{step}");
+        assert_eq!(
+            project.rows(&format!("select id, a, b from dw.t where id < {KEYS}")),
+            expected.sorted().collect_vec(),
+            "{step}"
+        );
     });
 }

@@ -122,3 +122,23 @@ fn as_of_reads_a_day_in_queries_and_in_scripts() {
     let not_a_zipper = "select * from ads.changed for system_time as of '2024-03-01'";
     zipper.project.text(&["query", not_a_zipper]).fails().says(&["ads.changed", "zipper"]);
 }
+
+#[test]
+fn the_table_may_be_partitioned_by_its_end_date() {
+    let zipper = Zipper::new("", "id,name");
+    let ddl = "create table dim.t (id int, name string, start_date string) partitioned by (end_date string);";
+    zipper.project.write("ddl.sql", ddl);
+    zipper.load_days(&THREE_DAYS).load(3, "1,a2 2,b2");
+    assert_eq!(zipper.project.rows("select name from dim.t where end_date = '29991231'"), ["a2", "b2"]);
+    assert_eq!(zipper.as_of(1, "name"), ["a", "b"]);
+}
+
+#[test]
+fn an_hourly_zipper_ends_versions_on_the_hour() {
+    let project = Project::with_settings("every: hour\ndate_format: yyyyMMddHH");
+    project.table("dim.t", &format!("load: {{strategy: zipper, key: [id], intervals: closed, {DAILY_FILE}}}"));
+    project.deliver("2024022923", "id,name\n1,a\n").deliver("2024030100", "id,name\n1,b\n");
+    project.load("2024-02-29T23 --to 2024-03-01T00");
+    assert_eq!(project.rows("select name, end_date from dim.t where start_date = '2024022923'"), ["a|2024022923"]);
+    assert_eq!(project.rows("select name from dim.t for system_time as of '2024-02-29 23:59:00'"), ["a"]);
+}

@@ -52,3 +52,25 @@ fn nothing_is_rewound_when_a_later_source_partition_is_gone() {
     project.run("2024-03-02 --replay --select dim.t").exits(1).says(&["2024-03-03"]);
     assert_eq!(project.rows("select * from dim.t"), before);
 }
+
+#[test]
+fn later_batches_built_on_the_zipper_are_redone() {
+    let project = behind_a_snapshot();
+    let versions = "select count(*) as versions from dim.t where start_date <= '${date}'";
+    project.table("ads.daily", &format!("load: {{strategy: snapshot, from: {{sql: \"{versions}\"}}}}"));
+    project.table("ads.latest", "load: {strategy: overwrite, from: {table: ads.daily}}");
+    project.load("2024-03-01 --to 2024-03-03 --select ads.*");
+    project.deliver("2024-03-02", "id,name\n1,a\n").load("2024-03-02 --replay");
+    assert_eq!(project.rows("select * from ads.daily"), ["1|2024-03-01", "1|2024-03-02", "2|2024-03-03"]);
+    assert_eq!(project.rows("select * from ads.latest"), ["2"]);
+}
+
+#[test]
+fn a_failed_day_in_a_range_holds_back_the_later_days_so_that_no_replay_is_needed() {
+    let zipper = Zipper::new("", "id,name");
+    zipper.deliver(1, "1,a").deliver(2, "1,b 1,c").deliver(3, "1,d");
+    let run = zipper.project.run("20240301 --to 20240303").exits(1);
+    assert_eq!(run.fields("tasks", &["date", "status"]), ["2024-03-01|ok", "2024-03-02|failed", "2024-03-03|blocked"]);
+    zipper.deliver(2, "1,b").project.load("20240302 --to 20240303");
+    assert_eq!(zipper.project.rows("select name from dim.t"), ["a", "b", "d"]);
+}

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use itertools::Itertools;
 
-pub const DAYS: usize = 21;
+const DAYS: usize = 21;
 
 const SURNAMES: [&str; 12] = ["王", "李", "刘", "陈", "杨", "黄", "赵", "吴", "周", "徐", "孙", "欧阳"];
 const GIVEN_NAMES: [&str; 12] = ["芳", "娜", "敏", "静", "磊", "洋", "秀英", "建国", "子涵", "雨桐", "浩然", "思远"];

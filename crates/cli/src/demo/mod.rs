@@ -122,8 +122,7 @@ fn write_next_steps(path: &Path, out: &mut dyn Write) -> io::Result<()> {
   {terrace} restore ads.ads_city_rank
   {terrace} query \"select * from dim.dim_customer_zip where mark = 'D'\"
 # Or correct the past: change a city in in/20240310/customer.csv, and
-  {terrace} run --date 2024-03-10 --to 2024-03-{} --replay",
-        days::DAYS
+  {terrace} run --date 2024-03-10 --replay"
     )
 }
 
