@@ -101,7 +101,8 @@ pub async fn set_schema(workspace: &Workspace, name: &TableName, schema: &Schema
         table.files.clone()
     } else {
         let plan = Plan::scan(Arc::new(StoredProvider::new(table)))?;
-        let value = |to: &Column| match plan.values().find(|(_, from)| from.name == to.name) {
+        let fits = |from: &Column, to: &Column| from.name == to.name && from.kind.widens_to(&to.kind);
+        let value = |to: &Column| match plan.values().find(|(_, from)| fits(from, to)) {
             Some((value, from)) => workspace.shared.hive.cast(value, &from.kind, &to.kind),
             None => ScalarValue::try_from(arrow_type(&to.kind)).map(lit).map_err(internal),
         };

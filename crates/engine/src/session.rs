@@ -29,8 +29,8 @@ pub trait Session: Reader {
     /// Gives a name to rows for this session alone. It hides a stored table until that is next written.
     async fn define(&self, name: &TableName, relation: Relation) -> Result<()>;
 
-    /// Creates the table, or gives it this schema: columns are matched by name, new ones are NULL and the rest are
-    /// cast. The caller decides which changes are safe.
+    /// Creates the table, or gives it this schema: a column keeps its values if it keeps its name and its type
+    /// stays or widens; any other is NULL. The caller decides which changes are safe.
     async fn set_schema(&self, table: &TableName, schema: &Schema) -> Result<()>;
 
     /// Sets text that is published, and restored, with the table's rows.

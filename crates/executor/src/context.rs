@@ -69,6 +69,10 @@ impl<'a> Context<'a> {
     }
 
     /// `source` is what follows FROM.
+    pub async fn any(&self, source: &str) -> Result<bool> {
+        Ok(!self.rows(&format!("SELECT 1 FROM {source} LIMIT 1")).await?.is_empty())
+    }
+
     pub async fn count(&self, source: &str) -> Result<u64> {
         let rows = self.rows(&format!("SELECT count(*) FROM {source}")).await?;
         Ok(rows.iter().flatten().find_map(Value::as_u64).unwrap_or_default())
@@ -84,4 +88,9 @@ pub fn name_list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 pub fn same(names: impl IntoIterator<Item = impl AsRef<str>>, left: &str, equals: &str, right: &str) -> String {
     let pair = |name: String| format!("{left}.{name} {equals} {right}.{name}");
     names.into_iter().map(|name| pair(quote_name(name.as_ref()))).join(" AND ")
+}
+
+/// `1 row`, `2 rows`.
+pub fn row_count(rows: u64) -> String {
+    format!("{rows} row{}", if rows == 1 { "" } else { "s" })
 }

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
+use serde::de::DeserializeOwned;
 use terrace_catalog::{BatchDate, Calendar};
 use terrace_engine::Properties;
 use terrace_sql::{Diagnostic, TableName};
@@ -15,6 +16,7 @@ const LOADED: &str = "loaded";
 const EMPTY: &str = "empty";
 const ADDED: &str = "added";
 const ADOPTED: &str = "adopted";
+const UNTYPED: &str = "untyped";
 const BEFORE: &str = "before";
 const CHECKED: &str = "checked";
 const CREATED_BY: &str = "createdBy";
@@ -29,13 +31,15 @@ pub struct History {
     pub empty: BTreeSet<BatchDate>,
     /// The date on which each later column came. Input of earlier dates may lack it.
     pub added: BTreeMap<String, BatchDate>,
+    /// The columns that no input has had a value for. They are stored as text until one does.
+    pub untyped: BTreeSet<String>,
     /// The last date of the history that a zipper table had before Terrace loaded it.
     pub adopted: Option<BatchDate>,
     /// The version that a merge table's last load started from; none for its first.
     pub before: Option<u64>,
     /// The key and chain for which the stored rows are known to be sound.
     pub checked: String,
-    /// The script whose `CREATE TABLE … AS` made the table.
+    /// The task that made the table, by a load or by `CREATE TABLE … AS`.
     pub created_by: String,
 }
 
@@ -47,8 +51,7 @@ impl History {
     fn read(properties: &Properties, calendar: &Calendar) -> Result<Self, String> {
         let text = |key: &str| properties.get(key).map_or("", String::as_str);
         let given = |key: &str| Some(text(key)).filter(|text| !text.is_empty());
-        let added: BTreeMap<String, String> =
-            given(ADDED).map(serde_json::from_str).transpose().map_err(|cause| cause.to_string())?.unwrap_or_default();
+        let added: BTreeMap<String, String> = read_json(text(ADDED))?;
         Ok(Self {
             loaded: read_dates(text(LOADED), calendar)?,
             empty: read_dates(text(EMPTY), calendar)?,
@@ -56,6 +59,7 @@ impl History {
                 .into_iter()
                 .map(|(name, date)| calendar.parse(&date).map(|date| (name, date)))
                 .try_collect()?,
+            untyped: read_json(text(UNTYPED))?,
             adopted: given(ADOPTED).map(|date| calendar.parse(date)).transpose()?,
             before: given(BEFORE).map(str::parse).transpose().map_err(|_| "`before` is not a version")?,
             checked: text(CHECKED).to_owned(),
@@ -63,17 +67,22 @@ impl History {
         })
     }
 
-    fn written(&self) -> [(&'static str, String); 7] {
+    fn written(&self) -> [(&'static str, String); 8] {
         [
             (LOADED, write_dates(&self.loaded)),
             (EMPTY, write_dates(&self.empty)),
-            (ADDED, if self.added.is_empty() { String::new() } else { serde_json::json!(self.added).to_string() }),
+            (ADDED, serde_json::json!(self.added).to_string()),
+            (UNTYPED, serde_json::json!(self.untyped).to_string()),
             (ADOPTED, self.adopted.iter().join("")),
             (BEFORE, self.before.iter().join("")),
             (CHECKED, self.checked.clone()),
             (CREATED_BY, self.created_by.clone()),
         ]
     }
+}
+
+fn read_json<T: DeserializeOwned + Default>(text: &str) -> Result<T, String> {
+    if text.is_empty() { Ok(T::default()) } else { serde_json::from_str(text).map_err(|cause| cause.to_string()) }
 }
 
 /// `2024-03-01/2024-03-31,2024-04-02/2024-04-02`: both ends of each run are included.

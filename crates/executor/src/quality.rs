@@ -1,11 +1,9 @@
 //! `quality`: rules on published data.
 
-use async_trait::async_trait;
 use terrace_catalog::{BatchDate, Table};
-use terrace_engine::{Access, Reader, Rows};
+use terrace_engine::Access;
 use terrace_lineage::TaskGraph;
-use terrace_quality::{Batch, RuleResult};
-use terrace_sql::{Column, Query};
+use terrace_quality::{Batch, RuleResult, not_computed};
 use terrace_store::RunStatus;
 
 use crate::context::Context;
@@ -31,13 +29,8 @@ impl Warehouse {
         let date = date.or(latest).unwrap_or_else(|| project.today());
         let mut results = Vec::new();
         for table in tables {
-            results.extend(match audit_published(&context, table, date).await {
-                Ok(results) => results,
-                Err(problem) => {
-                    terrace_quality::audit(&Unreadable(problem.message), project, table, date, Batch { loaded: false })
-                        .await
-                }
-            });
+            let audited = audit_published(&context, table, date).await;
+            results.extend(audited.unwrap_or_else(|problem| not_computed(table, &problem.message)));
         }
 
         let journal = Journal::open(self).await?;
@@ -53,18 +46,4 @@ async fn audit_published(context: &Context<'_>, table: &Table, date: BatchDate) 
     context.bind_table(table, &context.project.variables(date)).await?;
     let loaded = table.external.is_some() || context.history(&table.name).await?.loaded.contains(&date);
     context.audit(table, date, Batch { loaded }).await
-}
-
-/// Stands in for a table that cannot be opened, so that each of its rules is an error and other tables go on.
-struct Unreadable(String);
-
-#[async_trait]
-impl Reader for Unreadable {
-    async fn query(&self, _: &Query) -> terrace_engine::Result<Rows> {
-        Err(terrace_engine::Error::Input(self.0.clone()))
-    }
-
-    async fn columns(&self, query: &Query) -> terrace_engine::Result<Vec<Column>> {
-        self.query(query).await.map(|rows| rows.columns)
-    }
 }

@@ -1,7 +1,7 @@
 //! The columns that a table should have, and which changes to a stored table are safe.
 
 use terrace_catalog::{Merge, Strategy, Table};
-use terrace_sql::{Column, Diagnostic, Schema, TableName, Type};
+use terrace_sql::{Column, Diagnostic, Schema, TableName, Type, quote_name};
 
 use crate::Result;
 use crate::context::Context;
@@ -46,6 +46,10 @@ pub fn storable(kind: &Type) -> Type {
 }
 
 impl Context<'_> {
+    pub async fn has_values(&self, table: &TableName, column: &str) -> Result<bool> {
+        self.any(&format!("{} WHERE {} IS NOT NULL", table.quoted(), quote_name(column))).await
+    }
+
     /// Creates the table or brings it to `wanted`, unless that would lose or change a stored value.
     pub async fn reshape(&self, name: &TableName, wanted: &Schema) -> Result<()> {
         let stored = self.session.describe(name).await?;
@@ -55,6 +59,7 @@ impl Context<'_> {
         for old in stored.iter().filter(|stored| stored.rows > 0).flat_map(|stored| stored.schema.all()) {
             let problem = match wanted.column(&old.name) {
                 Some(new) if old.kind.widens_to(&new.kind) => continue,
+                _ if !self.has_values(name, &old.name).await? => continue,
                 Some(new) => format!("is stored as {}, and not every such value fits {}", old.kind, new.kind),
                 None => "is stored, but is no longer declared".to_owned(),
             };

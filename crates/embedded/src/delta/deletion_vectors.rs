@@ -5,8 +5,9 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::sync::Arc;
 
+use arrow::array::BooleanBufferBuilder;
+use arrow::buffer::BooleanBuffer;
 use deltalake_core::kernel::{DeletionVectorDescriptor, StorageType};
 use roaring::RoaringTreemap;
 use terrace_engine::Result;
@@ -23,14 +24,15 @@ const ENCODED_UUID_LENGTH: usize = 20;
 #[derive(Clone, Debug)]
 pub enum Deleted {
     Stored(DeletionVectorDescriptor),
-    Staged(Arc<RoaringTreemap>),
+    /// For each row of the file, whether it is deleted.
+    Staged(BooleanBuffer),
 }
 
 impl Deleted {
     pub fn count(&self) -> u64 {
         match self {
             Deleted::Stored(descriptor) => descriptor.cardinality as u64,
-            Deleted::Staged(positions) => positions.len(),
+            Deleted::Staged(mask) => mask.count_set_bits() as u64,
         }
     }
 
@@ -41,15 +43,18 @@ impl Deleted {
         }
     }
 
-    pub fn positions(&self, table: &Path) -> Result<RoaringTreemap> {
-        match self {
-            Deleted::Staged(positions) => Ok(RoaringTreemap::clone(positions)),
-            Deleted::Stored(descriptor) => {
-                let name = file_of(descriptor).ok_or("it has a deletion vector that is not a file in its folder");
-                let path = table.join(name.map_err(cannot_read(table))?);
-                read(&path, descriptor).map_err(cannot_read(&path))
-            }
-        }
+    pub(super) fn mask(&self, table: &Path, rows: usize) -> Result<BooleanBuffer> {
+        let descriptor = match self {
+            Deleted::Staged(mask) => return Ok(mask.clone()),
+            Deleted::Stored(descriptor) => descriptor,
+        };
+        let name = file_of(descriptor).ok_or("it has a deletion vector that is not a file in its folder");
+        let path = table.join(name.map_err(cannot_read(table))?);
+        let mut mask = BooleanBufferBuilder::new(rows);
+        mask.append_n(rows, false);
+        let positions = read(&path, descriptor).map_err(cannot_read(&path))?;
+        positions.iter().filter(|at| *at < rows as u64).for_each(|at| mask.set_bit(at as usize, true));
+        Ok(mask.finish())
     }
 }
 
@@ -83,7 +88,8 @@ pub fn store_deletion_vectors(files: &mut [DataFile], folder: &Path) -> Result<O
     let id = Uuid::new_v4();
     let mut content = vec![FORMAT_VERSION];
     for deleted in files.iter_mut().filter_map(|file| file.deleted.as_mut()) {
-        let Deleted::Staged(positions) = deleted else { continue };
+        let Deleted::Staged(mask) = deleted else { continue };
+        let positions = RoaringTreemap::from_sorted_iter(mask.set_indices().map(|at| at as u64)).map_err(internal)?;
         let mut data = MAGIC.to_vec();
         positions.serialize_into(&mut data).map_err(internal)?;
         let size = i32::try_from(data.len()).map_err(internal)?;

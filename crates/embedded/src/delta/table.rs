@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use roaring::RoaringTreemap;
+use arrow::buffer::BooleanBuffer;
 use terrace_engine::{PartitionValues, Properties, Result};
 use terrace_sql::Schema;
 
@@ -72,13 +72,11 @@ impl DataFile {
         self.rows() - self.deleted.as_ref().map_or(0, Deleted::count)
     }
 
-    pub fn deleted_positions(&self) -> Result<RoaringTreemap> {
-        self.deleted.as_ref().map_or(Ok(RoaringTreemap::new()), |deleted| deleted.positions(&self.folder))
-    }
-
-    pub fn live_positions(&self) -> Result<RoaringTreemap> {
-        let mut positions = RoaringTreemap::new();
-        positions.insert_range(0..self.rows());
-        Ok(positions - self.deleted_positions()?)
+    /// For each row, whether it still counts.
+    pub fn live(&self) -> Result<BooleanBuffer> {
+        match &self.deleted {
+            Some(deleted) => Ok(!&deleted.mask(&self.folder, self.rows() as usize)?),
+            None => Ok(BooleanBuffer::new_set(self.rows() as usize)),
+        }
     }
 }

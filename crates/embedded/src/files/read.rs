@@ -4,14 +4,13 @@ use std::fs::File;
 use std::sync::Arc;
 
 use arrow::array::{RecordBatch, RecordBatchOptions, new_null_array};
+use arrow::buffer::BooleanBuffer;
 use arrow::compute::cast;
 use datafusion::datasource::physical_plan::parquet::transform_schema_to_view;
-use itertools::Itertools;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder, RowSelection,
 };
-use roaring::RoaringTreemap;
 use terrace_engine::{Result, arrow_schema};
 use terrace_sql::{Column, Schema};
 
@@ -19,21 +18,19 @@ use super::{BATCH_ROWS, partition_scalar};
 use crate::delta::DataFile;
 use crate::state::disk::cannot_read;
 
-pub fn row_selection(positions: &RoaringTreemap, rows: u64) -> RowSelection {
-    let runs = (positions.iter().map(|position| position as usize..position as usize + 1))
-        .coalesce(|run, next| if run.end == next.start { Ok(run.start..next.end) } else { Err((run, next)) });
-    RowSelection::from_consecutive_ranges(runs, rows as usize)
+pub fn row_selection(rows: &BooleanBuffer) -> RowSelection {
+    RowSelection::from_consecutive_ranges(rows.set_slices().map(|(start, end)| start..end), rows.len())
 }
 
-/// The `columns` of the rows at `positions`; with none given, of every row, deleted or not.
+/// The `columns` of the chosen `rows`; with none given, of every row, deleted or not.
 pub fn read_file<'a>(
     file: &'a DataFile,
     schema: &'a Schema,
     columns: &'a [Column],
-    positions: Option<&RoaringTreemap>,
+    rows: Option<&BooleanBuffer>,
 ) -> Result<impl Iterator<Item = Result<RecordBatch>> + use<'a>> {
     let path = file.path();
-    let reader = open(file, columns, positions).map_err(cannot_read(&path))?;
+    let reader = open(file, columns, rows).map_err(cannot_read(&path))?;
     let wanted = arrow_schema(columns);
     Ok(reader.map(move |stored| {
         let stored = stored.map_err(cannot_read(&path))?;
@@ -58,7 +55,7 @@ pub fn read_file<'a>(
 fn open(
     file: &DataFile,
     columns: &[Column],
-    positions: Option<&RoaringTreemap>,
+    rows: Option<&BooleanBuffer>,
 ) -> parquet::errors::Result<ParquetRecordBatchReader> {
     let handle = File::open(file.path())?;
     let plain = ArrowReaderMetadata::load(&handle, ArrowReaderOptions::new())?;
@@ -69,8 +66,8 @@ fn open(
     let reader = ParquetRecordBatchReaderBuilder::new_with_metadata(handle, metadata)
         .with_projection(mask)
         .with_batch_size(BATCH_ROWS);
-    match positions {
-        Some(positions) => reader.with_row_selection(row_selection(positions, file.rows())).build(),
+    match rows {
+        Some(rows) => reader.with_row_selection(row_selection(rows)).build(),
         None => reader.build(),
     }
 }

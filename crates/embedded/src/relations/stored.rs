@@ -57,7 +57,7 @@ impl StoredProvider {
         if file.deleted.is_none() {
             return Ok(scanned);
         }
-        Ok(scanned.with_extension(ParquetRowSelection::new(row_selection(&file.live_positions()?, file.rows()))))
+        Ok(scanned.with_extension(ParquetRowSelection::new(row_selection(&file.live()?))))
     }
 }
 

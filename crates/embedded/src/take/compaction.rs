@@ -66,7 +66,7 @@ fn rewrite(files: &[DataFile], removal: &Removal) -> Result<Vec<DataFile>> {
     let columns: Vec<Column> = schema.all().cloned().collect();
     let mut writer = Writer::new(removal.staging.clone(), schema, Some(&removal.compared))?;
     for file in files {
-        read_file(file, schema, &columns, Some(&file.live_positions()?))?.try_for_each(|batch| writer.push(&batch?))?;
+        read_file(file, schema, &columns, Some(&file.live()?))?.try_for_each(|batch| writer.push(&batch?))?;
     }
     writer.finish()
 }

@@ -15,17 +15,17 @@ pub const VERSION: u8 = 1;
 /// Keeps NULL apart from the empty string.
 const NULL: u64 = 0x9E37_79B9_7F4A_7C15;
 
-pub struct Fingerprints {
-    pub keys: Vec<u64>,
+#[derive(Clone, Copy)]
+pub struct Fingerprint {
+    pub key: u64,
     /// Of the key and the other compared values.
-    pub rows: Vec<u64>,
+    pub row: u64,
 }
 
-impl Fingerprints {
-    pub fn of(batch: &RecordBatch, compared: &Compared) -> Result<Self> {
-        let keys = hash_columns(batch, &compared.key, vec![0; batch.num_rows()])?;
-        Ok(Self { rows: hash_columns(batch, &compared.values, keys.clone())?, keys })
-    }
+pub fn fingerprints(batch: &RecordBatch, compared: &Compared) -> Result<Vec<Fingerprint>> {
+    let keys = hash_columns(batch, &compared.key, vec![0; batch.num_rows()])?;
+    let rows = hash_columns(batch, &compared.values, keys.clone())?;
+    Ok(keys.into_iter().zip(rows).map(|(key, row)| Fingerprint { key, row }).collect())
 }
 
 /// Columns are taken in order of name, so reordering a table changes nothing.

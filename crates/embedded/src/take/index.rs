@@ -1,127 +1,104 @@
-//! The candidates' fingerprints, in an open-addressing table that all threads fill and probe at once.
+//! The candidates' row hashes, in a table that all threads fill and probe at once.
+//!
+//! The table is far larger than any cache, so it is built to cost one cache miss a row: the key hash picks a bucket of
+//! one cache line, and a slot holds nothing but the row hash and a flag.
 
 use std::hint::black_box;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use itertools::Itertools;
 use rayon::prelude::*;
-use terrace_engine::{Error, Result};
 
-use super::candidates::Candidates;
-use super::fingerprint::Fingerprints;
-use super::remove::Removal;
+use super::fingerprint::Fingerprint;
+use super::hashes::scaled;
 
-/// A slot's word is, from the top: the low bits of the key hash, the position plus one, and the matched flag.
-const POSITION_BITS: u32 = 35;
-const TAG_SHIFT: u32 = POSITION_BITS + 1;
-const MATCHED: u64 = 1;
+const SLOTS: usize = 8;
+/// At this load one row in forty finds its bucket full, and goes on to the next.
+const ROWS_A_BUCKET: u64 = 5;
+
 const EMPTY: u64 = 0;
+const MATCHED: u64 = 1;
 
-/// Each lookup is a cache miss. Touching this many slots first lets the misses overlap.
+/// Touching the buckets of this many rows before using them lets the misses overlap.
 const GROUP: usize = 128;
 
 #[derive(Default)]
-#[repr(align(16))]
-struct Slot {
-    word: AtomicU64,
-    row: AtomicU64,
+#[repr(align(64))]
+struct Bucket([AtomicU64; SLOTS]);
+
+impl Bucket {
+    /// Looks at every slot, because a branch for each would be mispredicted on nearly every row.
+    fn first(&self, word: u64) -> Option<&AtomicU64> {
+        let hits = (0..SLOTS).fold(0_u32, |hits, at| hits | u32::from(self.0[at].load(Relaxed) == word) << at);
+        self.0.get(hits.trailing_zeros() as usize)
+    }
+
+    fn is_full(&self) -> bool {
+        self.0[SLOTS - 1].load(Relaxed) != EMPTY
+    }
 }
 
 pub struct Index {
-    slots: Vec<Slot>,
+    buckets: Vec<Bucket>,
+}
+
+/// What a slot holds for a row that is not matched yet.
+pub fn word(row: Fingerprint) -> u64 {
+    (row.row & !MATCHED).max(MATCHED << 1)
 }
 
 impl Index {
-    pub fn build(candidates: &Candidates, removal: &Removal) -> Result<Self> {
-        let files = &removal.table.files;
-        if files.iter().map(|file| file.rows()).sum::<u64>() >= (1 << POSITION_BITS) - 1 {
-            return Err(Error::Input("a keyed table holds at most 34 billion rows; split it by key".to_owned()));
-        }
-        let size = candidates.count() as usize * 3 / 2 + 1;
-        let index = Self { slots: (0..size).into_par_iter().map(|_| Slot::default()).collect() };
-        let files = (&candidates.0, files).into_par_iter().with_max_len(1);
-        files.filter(|(candidates, _)| !candidates.positions.is_empty()).try_for_each(|(candidates, file)| {
-            let sidecar = removal.sidecar(file)?;
-            for group in Vec::from_iter(&candidates.positions).chunks(GROUP) {
-                index.touch(group.iter().map(|at| sidecar.at(*at).0));
-                group.iter().for_each(|at| index.insert(sidecar.at(*at), candidates.first + at));
-            }
-            Ok::<_, Error>(())
-        })?;
-        Ok(index)
+    pub fn with_room_for(rows: u64) -> Self {
+        Self { buckets: (0..=(rows / ROWS_A_BUCKET) as usize).into_par_iter().map(|_| Bucket::default()).collect() }
     }
 
-    fn home(&self, key: u64) -> usize {
-        ((u128::from(key) * self.slots.len() as u128) >> 64) as usize
+    fn home(&self, row: Fingerprint) -> usize {
+        scaled(row.key, self.buckets.len())
     }
 
-    fn next(&self, at: usize) -> usize {
-        if at + 1 == self.slots.len() { 0 } else { at + 1 }
-    }
-
-    fn touch(&self, keys: impl Iterator<Item = u64>) {
-        black_box(keys.fold(0, |all, key| all | self.slots[self.home(key)].word.load(Relaxed)));
-    }
-
-    fn insert(&self, (key, row): (u64, u64), position: u64) {
-        let word = key << TAG_SHIFT | (position + 1) << 1;
-        let claim = |slot: &Slot| {
-            slot.word.load(Relaxed) == EMPTY && slot.word.compare_exchange(EMPTY, word, Relaxed, Relaxed).is_ok()
-        };
-        let mut at = self.home(key);
-        while !claim(&self.slots[at]) {
-            at = self.next(at);
-        }
-        self.slots[at].row.store(row, Relaxed);
-    }
-
-    /// Whether `accept` takes one of the slots that may hold this key.
-    fn any_with_key(&self, key: u64, accept: impl Fn(&Slot) -> bool) -> bool {
-        let mut at = self.home(key);
+    /// Changes the first slot that holds `from`, from the row's bucket on. False if there is none.
+    fn exchange(&self, row: Fingerprint, from: u64, to: u64) -> bool {
+        let mut at = self.home(row);
         loop {
-            let slot = &self.slots[at];
-            match slot.word.load(Relaxed) {
-                EMPTY => return false,
-                word if (word ^ key << TAG_SHIFT) >> TAG_SHIFT == 0 && accept(slot) => return true,
-                _ => at = self.next(at),
+            let bucket = &self.buckets[at];
+            match bucket.first(from) {
+                Some(slot) if slot.compare_exchange(from, to, Relaxed, Relaxed).is_ok() => return true,
+                Some(_) => {}
+                None if bucket.is_full() => at = (at + 1) % self.buckets.len(),
+                None => return false,
             }
         }
     }
 
-    /// Marks one equal candidate for each row, and returns the rows that found none.
-    pub fn offer(&self, offered: &Fingerprints) -> Vec<u32> {
-        let mut unmatched = Vec::new();
-        for (group, keys) in offered.keys.chunks(GROUP).enumerate() {
-            self.touch(keys.iter().copied());
-            for (at, key) in (group * GROUP..).zip(keys) {
-                let claim = |slot: &Slot| {
-                    slot.row.load(Relaxed) == offered.rows[at] && slot.word.fetch_or(MATCHED, Relaxed) & MATCHED == 0
-                };
-                if !self.any_with_key(*key, claim) {
-                    unmatched.push(at as u32);
-                }
-            }
+    fn in_groups(&self, rows: &[Fingerprint], mut each: impl FnMut(usize, Fingerprint)) {
+        for (group, rows) in rows.chunks(GROUP).enumerate() {
+            black_box(rows.iter().fold(0, |all, row| all | self.buckets[self.home(*row)].0[0].load(Relaxed)));
+            (group * GROUP..).zip(rows).for_each(|(at, row)| each(at, *row));
         }
+    }
+
+    pub fn insert(&self, rows: &[Fingerprint]) {
+        self.in_groups(rows, |_, row| _ = self.exchange(row, EMPTY, word(row)));
+    }
+
+    /// Marks one equal candidate as matched, if there is one that is not yet.
+    pub fn claim(&self, row: Fingerprint) -> bool {
+        self.exchange(row, word(row), word(row) | MATCHED)
+    }
+
+    /// Claims a candidate for each row, and returns the rows that found none.
+    pub fn offer(&self, rows: &[Fingerprint]) -> Vec<u32> {
+        let mut unmatched = Vec::new();
+        self.in_groups(rows, |at, row| unmatched.extend((!self.claim(row)).then_some(at as u32)));
         unmatched
     }
 
-    /// Matched rows have distinct keys if the candidates do. So a repeated key shows among the unmatched rows, or
-    /// between one of them and a matched candidate.
-    pub fn offered_keys_distinct(&self, mut unmatched_keys: Vec<u64>) -> bool {
-        unmatched_keys.par_sort_unstable();
-        let is_matched = |slot: &Slot| slot.word.load(Relaxed) & MATCHED != 0;
-        unmatched_keys.iter().tuple_windows().all(|(a, b)| a != b)
-            && !unmatched_keys.par_iter().any(|key| self.any_with_key(*key, is_matched))
-    }
-
-    /// Sorted.
-    pub fn unmatched_positions(&self) -> Vec<u64> {
-        let words = self.slots.par_iter().map(|slot| slot.word.load(Relaxed));
-        // `&` leaves one branch, rarely taken; whether a slot is empty cannot be predicted.
-        let unmatched = words.filter(|word| (*word != EMPTY) & (word & MATCHED == 0));
-        let mut positions: Vec<u64> = unmatched.map(|word| (word >> 1 & ((1 << POSITION_BITS) - 1)) - 1).collect();
-        positions.par_sort_unstable();
-        positions
+    pub fn unmatched_words(&self) -> Vec<u64> {
+        let unmatched = |buckets: &[Bucket]| {
+            let words = buckets.iter().flat_map(|bucket| &bucket.0).map(|slot| slot.load(Relaxed));
+            // One test that is rarely true, where two would leave an unpredictable branch on empty slots.
+            Vec::from_iter(words.filter(|word| word.rotate_right(1).cast_signed() > 0))
+        };
+        self.buckets.par_chunks(1 << 14).flat_map_iter(unmatched).collect()
     }
 }

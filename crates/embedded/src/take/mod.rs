@@ -6,7 +6,9 @@
 
 mod candidates;
 mod compaction;
+mod condition;
 mod fingerprint;
+mod hashes;
 mod index;
 mod key_set;
 mod offer;
@@ -14,12 +16,15 @@ mod remove;
 mod sidecars;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use sidecars::{SIDECAR_FOLDER, Sidecars, sidecar_owner};
 use terrace_engine::{Result, Take, Taken};
 
-use self::candidates::{Candidates, Condition};
-use self::index::Index;
+use self::candidates::Candidates;
+use self::condition::Condition;
+use self::hashes::Hashes;
+use self::index::{Index, word};
 use self::key_set::KeySet;
 use self::remove::Removal;
 use crate::blocking;
@@ -45,9 +50,9 @@ pub async fn take(workspace: &Workspace, take: Take<'_>) -> Result<Taken> {
     let (removal, mut candidates, index) = blocking(move || {
         let mut candidates = Candidates::find(&removal.table, condition.as_ref())?;
         if let Some(keys) = &removal.keys {
-            candidates.keep_keys(keys, &removal)?;
+            candidates.retain(&removal, |row| keys.may_hold(row.key))?;
         }
-        let index = indexed.then(|| Index::build(&candidates, &removal)).transpose()?;
+        let index = indexed.then(|| candidates.index(&removal)).transpose()?;
         Ok((removal, candidates, index.map(Arc::new)))
     })
     .await?;
@@ -63,8 +68,7 @@ pub async fn take(workspace: &Workspace, take: Take<'_>) -> Result<Taken> {
     let (removed, keys_distinct) = blocking(move || {
         let mut keys_distinct = false;
         if let (Some(index), Some(unmatched_keys)) = (index, offer) {
-            keys_distinct = index.offered_keys_distinct(unmatched_keys);
-            candidates.keep_positions(index.unmatched_positions());
+            keys_distinct = keep_unmatched(&mut candidates, &removal, &index, Hashes::new(unmatched_keys))?;
         }
         Ok((removal.remove(candidates)?, keys_distinct))
     })
@@ -73,4 +77,25 @@ pub async fn take(workspace: &Workspace, take: Take<'_>) -> Result<Taken> {
     workspace.define(take.removed, Defined::Rows(removed.rows));
     workspace.change(take.table, |table| table.files = removed.files).await?;
     Ok(Taken { removed: removed.count, keys_distinct, ..taken })
+}
+
+/// Leaves the candidates that no offered row matched. Returns whether the offered keys are surely distinct: matched
+/// rows have distinct keys if the candidates do, so a repeat shows among the unmatched keys, or between one of those
+/// and a matched candidate.
+fn keep_unmatched(
+    candidates: &mut Candidates,
+    removal: &Removal,
+    index: &Index,
+    unmatched_keys: Hashes,
+) -> Result<bool> {
+    let left = Hashes::new(index.unmatched_words());
+    let repeats = AtomicBool::new(unmatched_keys.has_repeats());
+    candidates.retain(removal, |row| {
+        let is_left = left.may_contain(word(row)) && index.claim(row);
+        if !is_left && unmatched_keys.contains(row.key) {
+            repeats.store(true, Ordering::Relaxed);
+        }
+        is_left
+    })?;
+    Ok(!repeats.into_inner())
 }

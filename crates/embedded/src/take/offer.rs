@@ -12,7 +12,7 @@ use terrace_hive::explain_error;
 use terrace_sql::TableName;
 use tokio::task::JoinSet;
 
-use super::fingerprint::Fingerprints;
+use super::fingerprint::fingerprints;
 use super::index::Index;
 use crate::planner::Planner;
 use crate::relations::Spool;
@@ -55,10 +55,10 @@ async fn probe(
 ) -> Result<(u64, Vec<u64>)> {
     let (mut rows, mut unmatched_keys) = (0, Vec::new());
     while let Some(batch) = stream.try_next().await.map_err(explain_error)? {
-        let fingerprints = Fingerprints::of(&batch, &compared)?;
+        let fingerprints = fingerprints(&batch, &compared)?;
         let unmatched = index.offer(&fingerprints);
         rows += batch.num_rows() as u64;
-        unmatched_keys.extend(unmatched.iter().map(|at| fingerprints.keys[*at as usize]));
+        unmatched_keys.extend(unmatched.iter().map(|at| fingerprints[*at as usize].key));
         let unmatched = take_record_batch(&batch, &UInt32Array::from(unmatched)).map_err(internal)?;
         spool.lock().unwrap_or_else(PoisonError::into_inner).push(unmatched)?;
     }

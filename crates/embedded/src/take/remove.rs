@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow::array::RecordBatch;
+use arrow::array::{BooleanBufferBuilder, RecordBatch};
 use arrow::compute::filter_record_batch;
 use datafusion::catalog::TableProvider;
 use itertools::Itertools;
@@ -13,7 +13,7 @@ use terrace_sql::Column;
 use super::candidates::{Candidates, InFile};
 use super::compaction::{Thinned, compact};
 use super::key_set::KeySet;
-use super::sidecars::{Sidecar, Sidecars};
+use super::sidecars::Sidecars;
 use crate::delta::{DataFile, Deleted, Table};
 use crate::files::{read_file, release_unused_text};
 use crate::internal;
@@ -40,10 +40,6 @@ pub struct Removed {
 }
 
 impl Removal {
-    pub fn sidecar(&self, file: &DataFile) -> Result<Sidecar> {
-        self.sidecars.read(file, &self.table.schema, &self.staging)
-    }
-
     pub fn remove(&self, candidates: Candidates) -> Result<Removed> {
         let columns: Vec<Column> = self.table.schema.all().cloned().collect();
         let mut spool = Spool::new(self.staging.clone(), columns.clone());
@@ -53,7 +49,7 @@ impl Removal {
             let mut rows = 0;
             let round: Vec<_> = (files.by_ref())
                 .take_while_inclusive(|(_, found)| {
-                    rows += found.positions.len();
+                    rows += found.count();
                     rows < ROWS_A_ROUND
                 })
                 .collect();
@@ -69,23 +65,26 @@ impl Removal {
 
     /// The file without the rows that leave it, and those rows.
     fn thin(&self, file: &DataFile, found: &InFile, columns: &[Column]) -> Result<(Thinned, Vec<RecordBatch>)> {
-        let mut thinned = Thinned { file: file.clone(), touched: !found.positions.is_empty(), uniform: found.uniform };
+        let mut thinned = Thinned { file: file.clone(), touched: found.count() > 0, uniform: found.uniform };
         let mut batches = Vec::new();
-        if !thinned.touched {
-            return Ok((thinned, batches));
-        }
-        let (mut deleted, mut positions) = (file.deleted_positions()? | &found.positions, found.positions.iter());
-        for batch in read_file(file, &self.table.schema, columns, Some(&found.positions))? {
+        let Some(rows) = found.rows.as_ref().filter(|_| thinned.touched) else { return Ok((thinned, batches)) };
+        let mut deleted = BooleanBufferBuilder::new(rows.len());
+        deleted.append_buffer(&(&!&file.live()? | rows));
+        let mut positions = rows.set_indices();
+        for batch in read_file(file, &self.table.schema, columns, Some(rows))? {
             let mut batch = batch?;
             if let Some(keys) = &self.keys {
                 let confirmed = keys.confirms(&batch)?;
-                let mistaken = confirmed.values().iter().zip(&mut positions).filter(|(confirmed, _)| !confirmed);
-                mistaken.for_each(|(_, position)| _ = deleted.remove(position));
+                confirmed
+                    .values()
+                    .iter()
+                    .zip(&mut positions)
+                    .for_each(|(confirmed, at)| deleted.set_bit(at, confirmed));
                 batch = filter_record_batch(&batch, &confirmed).map_err(internal)?;
             }
             batches.push(release_unused_text(&batch));
         }
-        thinned.file.deleted = Some(Deleted::Staged(Arc::new(deleted)));
+        thinned.file.deleted = Some(Deleted::Staged(deleted.finish()));
         Ok((thinned, batches))
     }
 }

@@ -11,7 +11,7 @@ use terrace_engine::{Compared, Result};
 use terrace_sql::{Column, Schema};
 use twox_hash::XxHash3_64;
 
-use super::fingerprint::{Fingerprints, VERSION};
+use super::fingerprint::{Fingerprint, VERSION, fingerprints};
 use crate::delta::DataFile;
 use crate::files::read_file;
 use crate::internal;
@@ -39,10 +39,9 @@ pub struct Sidecars {
 pub struct Sidecar(Vec<u8>);
 
 impl Sidecar {
-    /// The key hash and the row hash.
-    pub fn at(&self, position: u64) -> (u64, u64) {
-        let (words, _) = self.0[position as usize * ROW_BYTES..][..ROW_BYTES].as_chunks();
-        (u64::from_le_bytes(words[0]), u64::from_le_bytes(words[1]))
+    pub fn at(&self, position: usize) -> Fingerprint {
+        let (words, _) = self.0[position * ROW_BYTES..][..ROW_BYTES].as_chunks();
+        Fingerprint { key: u64::from_le_bytes(words[0]), row: u64::from_le_bytes(words[1]) }
     }
 
     fn checked(bytes: Vec<u8>, rows: u64) -> Option<Self> {
@@ -81,8 +80,9 @@ impl Sidecars {
     ) -> Result<Sidecar> {
         let mut bytes = Vec::new();
         for batch in batches {
-            let Fingerprints { keys, rows } = Fingerprints::of(&batch?, &self.compared)?;
-            keys.into_iter().interleave(rows).for_each(|hash| bytes.extend_from_slice(&hash.to_le_bytes()));
+            for Fingerprint { key, row } in fingerprints(&batch?, &self.compared)? {
+                bytes.extend_from_slice([key.to_le_bytes(), row.to_le_bytes()].as_flattened());
+            }
         }
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         disk::create_folder(&folder.join(SIDECAR_FOLDER))?;

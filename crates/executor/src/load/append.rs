@@ -1,7 +1,7 @@
 //! `append`: every batch is kept, and each row says whether its key was seen on an earlier date.
 
 use terrace_catalog::Strategy;
-use terrace_sql::{Diagnostic, TableName, quote_name};
+use terrace_sql::{TableName, quote_name};
 
 use super::Loading;
 use super::target::Target;
@@ -26,12 +26,5 @@ impl Loading<'_> {
             same(key, "batch", "=", "seen")
         );
         self.context.view(&sql).await
-    }
-
-    /// A condition on the table's own batch partition.
-    pub(super) fn partition_is(self, comparison: &str, date: terrace_catalog::BatchDate) -> Result<String> {
-        let Some(column) = self.batch_partition() else { return Ok("true".to_owned()) };
-        let date = self.context.project.calendar.literal(date, &column.kind).map_err(Diagnostic::new)?;
-        Ok(format!("{} {comparison} {date}", quote_name(&column.name)))
     }
 }

@@ -7,7 +7,7 @@ use terrace_sql::{TableName, Type, quote_name};
 use super::Loading;
 use super::target::Target;
 use crate::Result;
-use crate::context::{name_list, same};
+use crate::context::{name_list, row_count, same};
 
 /// Conditions on when a row's event happened.
 struct EventTime<'a>(&'a Drift);
@@ -68,8 +68,9 @@ impl Loading<'_> {
         }
         if late > 0 {
             context.note(format!(
-                "{late} rows were not loaded: their `{}` is NULL, or further than the margin from the batch that they \
-                 came with; widen `margin` and run their dates again to take them in",
+                "{} not loaded, with `{}` NULL or further than the margin from the batch that it came with; widen \
+                 `margin` and run the dates of those events again to take them in",
+                row_count(late),
                 drift.event_time
             ));
         }
@@ -84,8 +85,10 @@ impl Loading<'_> {
         let loaded =
             format!("(SELECT * FROM {} WHERE {})", self.table.name.quoted(), self.partition_is("=", neighbour)?);
         if let missed @ 1.. = self.context.count(&not_among(&format!("SELECT * FROM {rows}"), &loaded, target)).await? {
-            self.context
-                .note(format!("{missed} rows belong to {neighbour}, which was loaded without them; run it again"));
+            self.context.note(format!(
+                "{neighbour} was loaded without {} that came with this batch; run it again",
+                row_count(missed)
+            ));
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ mod drift;
 mod keys;
 mod merge;
 mod replay;
+mod rerun;
 mod source;
 mod surrogate;
 mod target;
@@ -68,6 +69,7 @@ pub async fn run(
 impl Loading<'_> {
     /// Returns the number of rows in the batch.
     async fn apply(self, replay: bool) -> Result<u64> {
+        self.forget_first_attempt().await?;
         let source = self.source(self.date).await?;
         let target = self.prepare_target(&source).await?;
         let batch = self.conform(&source, &target).await?;
@@ -132,6 +134,13 @@ impl Loading<'_> {
 
     fn batch_partition(&self) -> Option<&terrace_sql::Column> {
         self.table.partition.as_ref().filter(|_| self.load.strategy.is_partitioned())
+    }
+
+    /// A condition on the table's own batch partition.
+    fn partition_is(self, comparison: &str, date: BatchDate) -> Result<String> {
+        let Some(column) = self.batch_partition() else { return Ok("true".to_owned()) };
+        let date = self.context.project.calendar.literal(date, &column.kind).map_err(Diagnostic::new)?;
+        Ok(format!("{} {comparison} {date}", quote_name(&column.name)))
     }
 
     /// An error about this load, shown at its place in the YAML.

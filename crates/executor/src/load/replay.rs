@@ -80,9 +80,8 @@ impl Loading<'_> {
             history.latest().is_none_or(|latest| date <= latest)
         } else if let Some(column) = context.batch_partition(name).await? {
             let literal = project.calendar.literal(date, &column.kind).map_err(Diagnostic::new)?;
-            let any_row =
-                format!("SELECT 1 FROM {} WHERE {} = {literal} LIMIT 1", name.quoted(), quote_name(&column.name));
-            history.empty.contains(&date) || !context.rows(&any_row).await?.is_empty()
+            let partition = format!("{} WHERE {} = {literal}", name.quoted(), quote_name(&column.name));
+            history.empty.contains(&date) || context.any(&partition).await?
         } else {
             let external = table.and_then(|table| table.external.as_ref());
             let path_is_dated =

@@ -8,7 +8,9 @@ use terrace_sql::{Column, Diagnostic, Query, Schema, TableName, Type, nearest, q
 use super::Loading;
 use super::source::Source;
 use crate::Result;
+use crate::context::row_count;
 use crate::files::Expected;
+use crate::history::History;
 use crate::schema::{declared_schema, storable, with_filled_columns};
 
 pub struct Target {
@@ -40,9 +42,13 @@ impl Loading<'_> {
         let schema = self.table.schema.clone().or(stored).unwrap_or_default();
         // Without DDL, the column may have come with a delivery of this very date that is now being corrected.
         let came_later = |(_, added): &(String, _)| self.date < *added || self.date == *added && !declared;
-        let added = self.context.history(&self.table.name).await?.added;
+        let History { added, untyped, .. } = self.context.history(&self.table.name).await?;
+        let typed = |column: &Column| match !declared && untyped.contains(&column.name) {
+            true => Column::new(&column.name, Type::Void),
+            false => column.clone(),
+        };
         Ok(Expected {
-            columns: schema.all().filter(|column| !self.fills(&column.name)).cloned().collect(),
+            columns: schema.all().filter(|column| !self.fills(&column.name)).map(typed).collect(),
             declared,
             optional: added.into_iter().filter(came_later).map(|(name, _)| name).collect(),
         })
@@ -52,12 +58,26 @@ impl Loading<'_> {
     pub(super) async fn prepare_target(self, source: &Source) -> Result<Target> {
         let (context, name) = (self.context, &self.table.name);
         self.check_filled_columns(source).await?;
+        self.forget_stray_columns(source).await?;
         let stored = context.session.describe(name).await?.map(|stored| stored.schema);
         let schema = match declared_schema(self.table) {
             Some(declared) => declared,
-            None => with_filled_columns(self.table, self.grown(stored.clone().unwrap_or_default(), source)?),
+            None => with_filled_columns(self.table, self.grown(stored.clone().unwrap_or_default(), source).await?),
         };
         context.reshape(name, &schema).await?;
+        let remember = context.remember(name, |history| {
+            if stored.is_none() {
+                history.created_by = name.to_string();
+            }
+            for column in source.columns.iter().filter(|_| self.table.schema.is_none()) {
+                if column.kind != Type::Void {
+                    history.untyped.remove(&column.name);
+                } else if stored.as_ref().is_none_or(|stored| stored.column(&column.name).is_none()) {
+                    history.untyped.insert(column.name.clone());
+                }
+            }
+        });
+        remember.await?;
 
         let given: Vec<_> = schema.all().filter(|column| !self.fills(&column.name)).cloned().collect();
         let is_new = |column: &&Column| stored.as_ref().is_some_and(|stored| stored.column(&column.name).is_none());
@@ -74,14 +94,18 @@ impl Loading<'_> {
     }
 
     /// The columns of a table without DDL, once it has taken in those of the input.
-    fn grown(self, mut schema: Schema, source: &Source) -> Result<Schema> {
+    async fn grown(self, mut schema: Schema, source: &Source) -> Result<Schema> {
         let kept = if let Strategy::Merge(merge) = &self.load.strategy { &merge.previous[..] } else { &[] };
         for Column { name, kind, .. } in source.columns.iter().filter(|column| !self.fills(&column.name)) {
             let Some(stored) = schema.column(name).map(|column| column.kind.clone()) else {
                 schema.columns.push(Column::new(name, storable(kind)));
                 continue;
             };
-            let wider = common_type(&stored, kind).ok_or_else(|| {
+            let mut wider = common_type(&stored, kind);
+            if wider.is_none() && !self.context.has_values(&self.table.name, name).await? {
+                wider = Some(storable(kind));
+            }
+            let wider = wider.ok_or_else(|| {
                 let message =
                     format!("column `{name}` of {} is {stored}, but the input now gives {kind}", self.table.name);
                 self.stop(message, format!("cast it to {stored} in the input, or declare the table with CREATE TABLE"))
@@ -106,8 +130,9 @@ impl Loading<'_> {
             let others = format!("{} WHERE NOT ({} <=> {date})", source.rows.quoted(), quote_name(name));
             if let others @ 1.. = self.context.count(&others).await? {
                 self.context.note(format!(
-                    "`{name}` is the batch partition, so {others} rows get the batch date in place of their own value; \
-                     to keep it, set `partition` to another name"
+                    "`{name}` is the batch partition, so the batch date replaces another value in {}; to keep it, set \
+                     `partition` to another name",
+                    row_count(others)
                 ));
             }
         }

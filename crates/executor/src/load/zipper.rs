@@ -68,6 +68,7 @@ impl Loading<'_> {
     pub(super) async fn zipper(self, zipper: &Zipper, batch: &TableName, target: &Target) -> Result<u64> {
         let (context, table, chain) = (self.context, &self.table.name, &zipper.chain);
         let sql = self.chain_sql(chain, &target.schema)?;
+        self.refuse_open_end(&sql)?;
         let compared = self.compared(&chain.key, &chain.ignore, target)?;
         let changes = match &zipper.input {
             Input::Full => None,
@@ -154,6 +155,17 @@ impl Loading<'_> {
         Ok(())
     }
 
+    fn refuse_open_end(self, sql: &ChainSql) -> Result<()> {
+        let digits: String = sql.open_end_literal().chars().filter(char::is_ascii_digit).collect();
+        match self.context.project.calendar.parse(&digits) {
+            Ok(open_end) if open_end <= self.date && open_end > self.context.project.today() => Err(self.stop(
+                format!("{} is not before `open_end`, so closed versions would look open", self.date),
+                "check the year of the date",
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// Changes are given once, so those of a date that is passed over would be lost.
     async fn refuse_skipped_date(self) -> Result<()> {
         let latest = self.context.history(&self.table.name).await?.latest();
@@ -191,7 +203,7 @@ impl Loading<'_> {
                 "the batch would delete {deleted} of the {open} open rows, and `max_deleted` is {}",
                 zipper.max_deleted
             ),
-            "check that the extract is whole; if so many were really deleted, raise `max_deleted` for this run",
+            "check that the extract is whole; if so many were really deleted, raise `max_deleted` and run the date again",
         ))
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use terrace_catalog::{BatchDate, Project, Strategy, When};
+use terrace_engine::Access;
 use terrace_lineage::{Task, TaskGraph, Work};
 use terrace_store::TaskStatus;
 use tokio::task::{Id, JoinError, JoinSet};
@@ -11,6 +12,7 @@ use tokio::task::{Id, JoinError, JoinSet};
 use super::follow_up::goes_stale;
 use super::{Driver, Event, TaskReport};
 use crate::attempt::Outcome;
+use crate::context::Context;
 use crate::journal::stored;
 use crate::{Error, Result};
 
@@ -125,19 +127,32 @@ impl Driver<'_> {
             )));
         }
         for position in &task.upstream {
-            let Task { name, when, .. } = day.task(*position);
+            let upstream @ Task { name, when, .. } = day.task(*position);
             if let Some(report) = day.reports.get(position).filter(|report| report.went_wrong()) {
                 let how = if report.status == TaskStatus::Failed { "failed" } else { "is blocked" };
                 return Ok(Decision::Blocked(format!("{name} {how}")));
             }
             let must_have_run = !day.selected.contains(position) && when.is_due(date) && !self.request.ignore_upstream;
-            if must_have_run && !self.run.journal.store.has_published(name, &date.to_string()).await.map_err(stored)? {
+            if must_have_run && !self.has_published(upstream, date).await? {
                 return Ok(Decision::Blocked(format!(
                     "{name} has not published {date}; run it first, or add --ignore-upstream"
                 )));
             }
         }
         Ok(Decision::Start)
+    }
+
+    /// A restore can take a table back to before a date that the run log has.
+    async fn has_published(&self, task: &Task, date: BatchDate) -> Result<bool> {
+        let warehouse = &self.run.warehouse;
+        let session = warehouse.engine.begin(Access::default()).await?;
+        let context = Context::new(&warehouse.project, session.as_ref());
+        for output in task.outputs() {
+            if context.history(output).await?.latest().is_some_and(|latest| latest < date) {
+                return Ok(false);
+            }
+        }
+        self.run.journal.store.has_published(&task.name, &date.to_string()).await.map_err(stored)
     }
 
     async fn ended(&mut self, day: &mut Day, ended: Result<(Id, Outcome), JoinError>) {

@@ -31,7 +31,7 @@ impl Runner<'_> {
         if insert.if_not_exists {
             let given = partition.iter().map(|(name, value)| format!("{} = {}", quote_name(name), quote_text(value)));
             let condition = given.chain(["true".to_owned()]).join(" AND ");
-            if context.count(&format!("{} WHERE {condition}", table.quoted())).await? > 0 {
+            if context.any(&format!("{} WHERE {condition}", table.quoted())).await? {
                 return Ok(());
             }
         }

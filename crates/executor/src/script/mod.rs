@@ -60,6 +60,10 @@ impl<'a> Runner<'a> {
         for write in task.writes.iter().filter(|write| write.effect == Effect::Append) {
             if let Some(label) = runner.label_for(&write.table) {
                 context.session.retract(&write.table, label).await?;
+            } else if context.history(&write.table).await?.loaded.contains(&date) {
+                let table = &write.table;
+                context
+                    .note(format!("it reads {table}, so the rows that it inserted there on an earlier run are kept"));
             }
         }
         runner.run(statements).await?;
