@@ -68,11 +68,12 @@ pub(crate) fn unify(what: &str, values: Vec<Typed>, clock: Clock) -> Result<(Vec
     Ok((values.into_iter().map(|value| value.cast(&kind, clock)).collect::<Result<_>>()?, kind))
 }
 
-/// The type in which `=` and `<` compare. Text is read as whatever it is compared with.
+/// The type in which `=` and `<` compare. Text is read as whatever it is compared with, but as a double beside a decimal
+/// with a fraction.
 pub(crate) fn compared_as(left: &Type, right: &Type) -> Option<Type> {
     use Type::*;
     match (left, right) {
-        (String, Decimal { .. }) | (Decimal { .. }, String) => Some(Double),
+        (String, Decimal { scale: 1.., .. }) | (Decimal { scale: 1.., .. }, String) => Some(Double),
         (String, other) | (other, String) if !other.is_nested() && *other != Void => Some(other.clone()),
         _ => wider(left, right),
     }

@@ -51,6 +51,9 @@ pub fn explain_error(error: DataFusionError) -> Error {
         DataFusionError::NotImplemented(message) if message.contains("Subquery") || message.contains("Exists") => {
             Error::Sql("a correlated subquery of this shape is not supported; write it as a join".into())
         }
+        DataFusionError::Plan(message) if message.starts_with("Plan: [") => {
+            Error::Sql("no valid way to run this query was found; store one of its subqueries in a table".into())
+        }
         DataFusionError::Plan(message)
         | DataFusionError::Execution(message)
         | DataFusionError::NotImplemented(message)

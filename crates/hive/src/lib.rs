@@ -38,7 +38,7 @@ use crate::typed::Typed;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hive {
-    clock: Clock,
+    zone: Tz,
 }
 
 #[derive(Clone, Debug)]
@@ -52,7 +52,7 @@ pub struct Planned {
 impl Hive {
     /// Timestamps are times on the clock of `zone`.
     pub fn new(zone: Tz) -> Self {
-        Self { clock: Clock(zone) }
+        Self { zone }
     }
 
     /// A state that runs this crate's plans. They carry their functions with them, so it registers none.
@@ -73,12 +73,12 @@ impl Hive {
         query: &Query,
         tables: &HashMap<TableName, Arc<dyn TableProvider>>,
     ) -> terrace_engine::Result<Planned> {
-        with_stack(|| plan::Planner::new(self.clock, tables).statement(query.ast())).map_err(explain_error)
+        with_stack(|| plan::Planner::new(Clock::new(self.zone), tables).statement(query.ast())).map_err(explain_error)
     }
 
     /// Hive's `CAST`: a value that does not fit becomes NULL.
     pub fn cast(&self, expr: Expr, from: &Type, to: &Type) -> terrace_engine::Result<Expr> {
-        let cast = Typed::new(expr, from.clone()).cast(to, self.clock);
+        let cast = Typed::new(expr, from.clone()).cast(to, Clock::new(self.zone));
         cast.map(|typed| typed.expr).map_err(explain_error)
     }
 }

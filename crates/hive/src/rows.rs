@@ -103,6 +103,16 @@ impl Cell for Vec<String> {
     }
 }
 
+/// `write` fills in a row's text, or gives `None` for a NULL.
+pub(crate) fn write_texts(rows: usize, write: impl Fn(usize, &mut String) -> Option<()>) -> ArrayRef {
+    let (mut texts, mut text) = (StringViewBuilder::with_capacity(rows), String::new());
+    for row in 0..rows {
+        text.clear();
+        texts.append_option(write(row, &mut text).map(|()| &text));
+    }
+    Arc::new(texts.finish())
+}
+
 /// A decimal array's digits, without their point.
 pub(crate) fn read_decimals(array: &ArrayRef) -> impl Iterator<Item = Option<i128>> {
     array.as_primitive::<Decimal128Type>().iter()

@@ -8,7 +8,7 @@ use super::{Options, aggregate};
 use crate::error::Result;
 use crate::functions::Call;
 
-use crate::operators::{case, comparable, condition, encoded};
+use crate::operators::{Nulls, case, comparable, condition, encoded};
 
 use crate::typed::{Family, Typed};
 
@@ -20,7 +20,7 @@ pub(super) fn count(mut call: Call, options: Options) -> Result<Typed> {
     let counted = match &call.args[..] {
         [one] if one.constant_integer().is_some() && !options.distinct => lit(1_i64),
         [one] if !one.kind.is_nested() && one.kind != Type::Void => one.expr.clone(),
-        _ if options.distinct => encoded(call.args).expr,
+        _ if options.distinct => encoded(call.args, Nulls::Kept).expr,
         several => {
             let whole = several.iter().fold(lit(true), |whole, arg| whole.and(arg.expr.clone().is_not_null()));
             case(vec![whole], vec![Typed::int(1)], call.clock)?.expr

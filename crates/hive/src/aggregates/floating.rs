@@ -7,6 +7,7 @@ use arrow::array::ArrayRef;
 use arrow::compute::concat;
 use arrow::datatypes::{DataType, FieldRef};
 use datafusion::common::ScalarValue;
+use datafusion::functions_aggregate::correlation::{self, CorrelationAccumulator};
 use datafusion::functions_aggregate::covariance::{self, CovarianceAccumulator};
 use datafusion::functions_aggregate::stddev::{self, StddevAccumulator};
 use datafusion::functions_aggregate::sum::sum_udaf;
@@ -27,6 +28,7 @@ pub(super) enum Floating {
     Variance { sample: bool },
     Deviation { sample: bool },
     Covariance { sample: bool },
+    Correlation,
 }
 
 impl Floating {
@@ -39,6 +41,7 @@ impl Floating {
             Floating::Deviation { sample: false } => stddev::stddev_pop_udaf(),
             Floating::Covariance { sample: true } => covariance::covar_samp_udaf(),
             Floating::Covariance { sample: false } => covariance::covar_pop_udaf(),
+            Floating::Correlation => correlation::corr_udaf(),
         };
         let function = Function { name: format!("floating_{}", library.name()), kind: self, library };
         Typed::new(AggregateUDF::new_from_impl(function).call(exprs(doubles)), Type::Double)
@@ -51,6 +54,7 @@ impl Floating {
             Floating::Variance { sample } => Box::new(VarianceAccumulator::try_new(over(sample))?),
             Floating::Deviation { sample } => Box::new(StddevAccumulator::try_new(over(sample))?),
             Floating::Covariance { sample } => Box::new(CovarianceAccumulator::try_new(over(sample))?),
+            Floating::Correlation => Box::new(CorrelationAccumulator::try_new()?),
         })
     }
 }
@@ -88,7 +92,8 @@ impl AggregateUDFImpl for Function {
     }
 
     fn groups_accumulator_supported(&self, args: AccumulatorArgs) -> bool {
-        self.library.groups_accumulator_supported(args)
+        // The library's for groups subtracts sums of squares, which loses the digits of large values.
+        self.kind != Floating::Correlation && self.library.groups_accumulator_supported(args)
     }
 
     fn create_groups_accumulator(&self, args: AccumulatorArgs) -> Result<Box<dyn GroupsAccumulator>> {

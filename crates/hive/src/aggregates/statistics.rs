@@ -22,6 +22,7 @@ pub(super) fn spread(call: Call, _: Options) -> Result<Typed> {
     let function = match call.name {
         name if name.starts_with("std") => Floating::Deviation { sample },
         name if name.starts_with("var") => Floating::Variance { sample },
+        "corr" => Floating::Correlation,
         _ => Floating::Covariance { sample },
     };
     Ok(function.of(call.all_as(&Type::Double)?))

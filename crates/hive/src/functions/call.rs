@@ -83,14 +83,24 @@ impl<'a> Call<'a> {
     }
 
     /// The second argument is a pattern, which the closure gets compiled.
-    pub fn with_pattern<A: Cell, P: Send + Sync + 'static, R: Cell>(
+    pub fn with_pattern<A: Cell, P: Send + Sync + 'static, R: Cell + Clone>(
         &self,
         compile: fn(&str) -> Result<P>,
         function: impl Fn(A::Read<'_>, &P) -> Option<R> + Send + Sync + 'static,
-    ) -> Result<Typed> {
+    ) -> Result<Typed>
+    where
+        for<'r> A::Read<'r>: Copy + PartialEq,
+    {
         let args = vec![self.arg(0, &A::kind())?, self.arg(1, &Type::String)?];
         let pattern = Pattern::new(&args[1], compile)?;
         Ok(kernel(self.name, args, R::kind(), move |args| {
+            if let Some(pattern) = &pattern.constant {
+                // A column of dates tends to repeat a value for many rows on end.
+                let runs = A::read(&args[0]).dedup_with_count();
+                return Ok(R::write(
+                    runs.flat_map(|(count, a)| std::iter::repeat_n(a.and_then(|a| function(a, pattern)), count)),
+                ));
+            }
             let rows = A::read(&args[0]).zip(pattern.each(&args[1]));
             write_all(rows.map(|(a, pattern)| a.zip(pattern).map(|(a, pattern)| Ok(function(a, &*pattern?)))))
         }))

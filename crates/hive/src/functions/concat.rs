@@ -1,8 +1,6 @@
 //! Joining texts and arrays.
 
-use std::sync::Arc;
-
-use arrow::array::{Array, ArrayRef, AsArray, StringViewBuilder};
+use arrow::array::{Array, ArrayRef, AsArray};
 use arrow::compute::interleave;
 use itertools::Itertools;
 use terrace_sql::Type;
@@ -12,6 +10,7 @@ use crate::coerce::unify;
 use crate::error::Result;
 use crate::kernel::kernel;
 use crate::nested::Shape;
+use crate::rows::write_texts;
 use crate::typed::{Typed, array_of};
 
 /// NULL if any argument is.
@@ -25,7 +24,7 @@ pub(super) fn concat(call: Call) -> Result<Typed> {
     }
     Ok(kernel(call.name, call.all_as(&Type::String)?, Type::String, |args| {
         let parts: Vec<_> = args.iter().map(|arg| arg.as_string_view()).collect();
-        Ok(build(args[0].len(), |row, text| {
+        Ok(write_texts(args[0].len(), |row, text| {
             parts.iter().try_for_each(|part| part.is_valid(row).then(|| text.push_str(part.value(row))))
         }))
     }))
@@ -56,7 +55,7 @@ pub(super) fn concat_ws(call: Call) -> Result<Typed> {
         let parts =
             parts.into_iter().map(|(arg, list)| (arg, list.map_or(arg, |list| list.values()).as_string_view(), list));
         let parts: Vec<_> = parts.collect();
-        Ok(build(separator.len(), |row, text| {
+        Ok(write_texts(separator.len(), |row, text| {
             let (separator, mut lead) = (separator.is_valid(row).then(|| separator.value(row))?, "");
             for (_, texts, list) in parts.iter().filter(|(arg, ..)| arg.is_valid(row)) {
                 let range =
@@ -74,14 +73,4 @@ pub(super) fn array_join(call: Call) -> Result<Typed> {
     call.map2::<Vec<String>, String, _>(|texts, separator| {
         Some(texts.as_string_view().iter().flatten().join(separator))
     })
-}
-
-/// `write` gives `None` for a NULL.
-fn build(rows: usize, write: impl Fn(usize, &mut String) -> Option<()>) -> ArrayRef {
-    let (mut texts, mut text) = (StringViewBuilder::with_capacity(rows), String::new());
-    for row in 0..rows {
-        text.clear();
-        texts.append_option(write(row, &mut text).map(|()| &text));
-    }
-    Arc::new(texts.finish())
 }

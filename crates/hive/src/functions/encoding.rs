@@ -1,5 +1,6 @@
 //! Digests, and numbers in other bases.
 
+use chrono::NaiveDateTime;
 use datafusion::functions::{crypto, encoding};
 use datafusion_spark::function::{hash, math};
 use itertools::Itertools;
@@ -7,6 +8,9 @@ use terrace_sql::Type;
 
 use super::Call;
 use crate::error::Result;
+use crate::kernel::kernel;
+use crate::operators::comparable;
+use crate::rows::{Cell, read_decimals};
 use crate::typed::{Family, Typed};
 
 /// Text is hashed as UTF-8.
@@ -25,6 +29,28 @@ pub(super) fn sha2(call: Call) -> Result<Typed> {
 
 pub(super) fn crc32(call: Call) -> Result<Typed> {
     Ok(Typed::library(hash::crc32(), vec![bytes(&call)?], Type::BigInt))
+}
+
+pub(super) fn xxhash64(call: Call) -> Result<Typed> {
+    // The library knows no time zone, would tell one NaN from another, and has its own bytes for a wide decimal.
+    let args = call.args.iter().enumerate().map(|(at, arg)| match &arg.kind {
+        kind if kind.is_nested() || *kind == Type::Void => call.wrong_type(at, "a number, text, date or time"),
+        Type::Timestamp => {
+            let clock = call.clock;
+            Call::new("micros", vec![arg.clone()], clock).map1::<NaiveDateTime, _>(move |time| clock.micros(time))
+        }
+        Type::Decimal { precision: 19.., .. } => Ok(kernel("java_bytes", vec![arg.clone()], Type::Binary, |args| {
+            Ok(Vec::<u8>::write(read_decimals(&args[0]).map(|digits| digits.map(java_bytes))))
+        })),
+        _ => comparable(arg.clone()),
+    });
+    Ok(Typed::library(hash::xxhash64(), args.try_collect()?, Type::BigInt))
+}
+
+/// `BigInteger.toByteArray`: the fewest bytes that keep the sign.
+fn java_bytes(number: i128) -> Vec<u8> {
+    let sign_bits = number.leading_zeros().max(number.leading_ones());
+    number.to_be_bytes()[(sign_bits as usize - 1) / 8..].to_vec()
 }
 
 pub(super) fn hex(call: Call) -> Result<Typed> {

@@ -26,6 +26,7 @@ use std::sync::LazyLock;
 
 pub(crate) use arrays::subscript;
 pub(crate) use call::Call;
+
 pub(crate) use structs::{make_struct, struct_member};
 
 use crate::error::{Result, invalid};
@@ -35,6 +36,9 @@ use crate::typed::Typed;
 /// A function's names, parted by spaces; how many arguments it takes; and what builds a call of it.
 pub(crate) type Entry<Build> = (&'static str, RangeInclusive<usize>, Build);
 pub(crate) const ANY: usize = usize::MAX;
+
+/// These take a lambda, so the planner builds them.
+pub(crate) const HIGHER_ORDER: [&str; 4] = ["transform", "filter", "exists", "forall"];
 
 type Build = fn(Call) -> Result<Typed>;
 
@@ -87,6 +91,7 @@ const FUNCTIONS: &[Entry<Build>] = &[
     ("md5 sha sha1", 1..=1, encoding::digest),
     ("sha2", 2..=2, encoding::sha2),
     ("crc32", 1..=1, encoding::crc32),
+    ("xxhash64", 1..=ANY, encoding::xxhash64),
     ("hex", 1..=1, encoding::hex),
     ("unhex", 1..=1, encoding::unhex),
     ("bin", 1..=1, encoding::bin),
@@ -166,7 +171,7 @@ pub(crate) fn lookup(name: &str) -> Result<&'static Entry<Build>> {
 }
 
 pub(crate) fn all_names() -> impl Iterator<Item = &'static str> {
-    names_in(FUNCTIONS).chain(crate::aggregates::names()).chain(generators::names())
+    names_in(FUNCTIONS).chain(crate::aggregates::names()).chain(generators::names()).chain(HIGHER_ORDER)
 }
 
 fn no_such_function<T>(name: &str) -> Result<T> {

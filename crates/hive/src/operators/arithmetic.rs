@@ -44,7 +44,7 @@ pub(crate) fn arithmetic(operator: Arithmetic, left: Typed, right: Typed, clock:
         _ => {}
     }
     let operand = |value: Typed, other: &Type| match value.kind {
-        Type::Void if other.is_number() => Typed::null(other),
+        Type::Void if other.is_number() && operator != Divide => Typed::null(other),
         _ => number("arithmetic", value, clock),
     };
     let left = operand(left, &right.kind)?;

@@ -12,7 +12,7 @@ use crate::coerce::{compared_as, unify};
 use crate::error::{Result, invalid};
 use crate::kernel::kernel;
 use crate::nested::{Shape, presence, sortable};
-use crate::rows::Cell;
+use crate::rows::write_texts;
 use crate::time::Clock;
 use crate::typed::{Family, Typed, exprs};
 
@@ -31,19 +31,25 @@ pub(crate) fn comparable(value: Typed) -> Result<Typed> {
 /// Arrays and structs become text, as DataFusion's steps do not agree on where the NULLs inside them sort.
 pub(crate) fn sort_key(value: Typed) -> Result<Expr> {
     let value = comparable(value)?;
-    Ok(if value.kind.is_nested() { encoded(vec![value]) } else { value }.expr)
+    Ok(if value.kind.is_nested() { encoded(vec![value], Nulls::Kept) } else { value }.expr)
 }
 
-/// Text that compares as the values do, or NULL if any is NULL. A window cannot be ordered by bytes.
-pub(crate) fn encoded(values: Vec<Typed>) -> Typed {
-    kernel("encoded", values, Type::String, |columns| {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Nulls {
+    /// A NULL among the values gives NULL.
+    Kept,
+    Encoded,
+}
+
+/// Text that compares as the values do. It is not bytes, because a window cannot be ordered by those.
+pub(crate) fn encoded(values: Vec<Typed>, nulls: Nulls) -> Typed {
+    let name = format!("encode_{}_{nulls:?}", values.iter().map(|value| &value.kind).join("_"));
+    kernel(&name, values, Type::String, move |columns| {
         let (rows, present): (_, Vec<_>) = (sortable(columns)?, columns.iter().map(presence).collect());
-        let whole = |at| present.iter().all(|has_value| has_value(at));
-        Ok(String::write(
-            rows.iter()
-                .enumerate()
-                .map(|(at, row)| whole(at).then(|| row.data().iter().copied().map(char::from).collect())),
-        ))
+        Ok(write_texts(rows.num_rows(), |at, text| {
+            let has_text = nulls == Nulls::Encoded || present.iter().all(|has_value| has_value(at));
+            has_text.then(|| text.extend(rows.row(at).data().iter().copied().map(char::from)))
+        }))
     })
 }
 
@@ -84,14 +90,6 @@ pub(crate) fn compare(operator: Operator, left: Typed, right: Typed, clock: Cloc
     };
     let (left, right) = (comparable(left.cast(&kind, clock)?)?, comparable(right.cast(&kind, clock)?)?);
     Ok(Typed::boolean(binary_expr(left.expr, operator, right.expr)))
-}
-
-pub(crate) fn between(value: Typed, low: Typed, high: Typed, clock: Clock) -> Result<Typed> {
-    if value.expr.is_volatile() {
-        return invalid("BETWEEN on a random value is not supported; give the value a name in a subquery");
-    }
-    let above = compare(Operator::GtEq, value.clone(), low, clock)?;
-    Ok(Typed::boolean(above.expr.and(compare(Operator::LtEq, value, high, clock)?.expr)))
 }
 
 /// Unlike `=`, it compares a number with text as text.

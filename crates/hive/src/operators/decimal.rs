@@ -11,7 +11,7 @@ use crate::error::{Result, invalid};
 use crate::kernel::kernel;
 use crate::rows::{read_decimals, write_decimals};
 use crate::time::Clock;
-use crate::typed::Typed;
+use crate::typed::{Family, Typed};
 
 /// When a result needs more than 38 digits, its fraction is cut down to no fewer than this.
 const KEPT_SCALE: u8 = 6;
@@ -70,10 +70,18 @@ pub(crate) fn average(sum: Typed, count: Typed, precision: u8, scale: u8, clock:
     Ok(compute(Arithmetic::Divide, (sum, sum_scale), (count, 0), precision, scale))
 }
 
-/// An integer literal has only as many digits as it is written with.
+/// Beside a decimal, an integer literal has only as many digits as it is written with.
+pub(crate) fn narrow_literal(literal: Typed, other: &Type, clock: Clock) -> Result<Typed> {
+    match literal.constant_integer() {
+        Some(number) if other.is_decimal() => {
+            literal.cast(&Type::Decimal { precision: number.unsigned_abs().to_string().len() as u8, scale: 0 }, clock)
+        }
+        _ => Ok(literal),
+    }
+}
+
 fn operand(value: Typed, clock: Clock) -> Result<(Typed, u8, u8)> {
-    let written = value.constant_integer().map(|number| (number.unsigned_abs().to_string().len() as u8, 0));
-    let Some((precision, scale)) = written.or_else(|| as_decimal(&value.kind)) else {
+    let Some((precision, scale)) = as_decimal(&value.kind) else {
         return invalid(format!("decimal arithmetic cannot take {}", value.kind));
     };
     Ok((value.cast(&Type::Decimal { precision, scale }, clock)?, precision, scale))

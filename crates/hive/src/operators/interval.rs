@@ -56,7 +56,12 @@ impl Interval {
                 match step {
                     Step::Months(size) => add_months(time, times(size)?),
                     Step::Days(size) => time.checked_add_signed(TimeDelta::try_days(times(size)?)?),
-                    Step::Seconds(size) => clock.time_at(clock.micros(time)?.checked_add(times(size * 1_000_000)?)?),
+                    // Whole days go by the calendar, even across a change of the clock.
+                    Step::Seconds(size) => {
+                        let span = TimeDelta::try_seconds(times(size)?)?;
+                        let days = TimeDelta::days(span.num_days());
+                        clock.time_at(clock.micros(time.checked_add_signed(days)?)? + (span - days).num_microseconds()?)
+                    }
                 }
             });
         moved?.cast(&kind, clock)

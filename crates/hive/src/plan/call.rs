@@ -6,13 +6,12 @@ use datafusion::logical_expr::{Expr, WindowFrame, ident};
 use sqlparser::ast::{self, FunctionArg, FunctionArgExpr, FunctionArgumentClause, FunctionArguments, NullTreatment};
 use terrace_sql::Type;
 
-use super::lambda::HIGHER_ORDER;
 use super::scope::{Binder, Place, name_parts};
 use super::select::own_name;
 use super::window::Over;
 use crate::aggregates::{self, Options};
 use crate::error::{Result, invalid, refuse, refuse_any};
-use crate::functions::{self, Call};
+use crate::functions::{self, Call, HIGHER_ORDER};
 use crate::typed::Typed;
 
 /// What stands between a call's brackets.
@@ -94,7 +93,7 @@ impl Binder<'_, '_> {
         for arg in list {
             let columns = match arg {
                 FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) => {
-                    args.push((own_name(expr), self.bind(expr)?));
+                    args.push((own_name(expr).map(|name| name.value.clone()), self.bind(expr)?));
                     continue;
                 }
                 FunctionArg::Unnamed(FunctionArgExpr::Wildcard) => self.star(None)?,

@@ -1,5 +1,6 @@
 //! Expressions.
 
+use datafusion::common::tree_node::TreeNode;
 use datafusion::logical_expr::{Expr, Operator};
 use sqlparser::ast::{self, BinaryOperator, Expr as Sql, UnaryOperator};
 use terrace_sql::Type;
@@ -8,15 +9,18 @@ use super::literal;
 use super::scope::{Binder, Place, lower};
 use crate::error::{Result, invalid, refuse};
 use crate::functions::{self, make_struct, struct_member, subscript};
-use crate::operators::{self, Arithmetic, Interval, between, case, compare, condition, connect, in_list, negate};
+use crate::operators::decimal::narrow_literal;
+use crate::operators::{self, Arithmetic, Interval, case, compare, condition, connect, in_list, negate};
 use crate::typed::Typed;
+
+const MAX_OPERATIONS: usize = 50_000;
 
 impl Binder<'_, '_> {
     pub fn bind(&mut self, expr: &Sql) -> Result<Typed> {
         // Chains of operators are the deepest trees, so they go through the smallest stack frames.
         match expr {
             Sql::BinaryOp { left, op, right } => self.binary(left, op, right),
-            _ => self.operand(expr),
+            _ => self.operand(expr).and_then(within_size_limit),
         }
     }
 
@@ -104,9 +108,7 @@ impl Binder<'_, '_> {
             Sql::IsNotFalse(value) => (self.condition(value)?.is_not_false(), false),
             Sql::IsDistinctFrom(left, right) => (self.binary(left, &BinaryOperator::Spaceship, right)?.expr, true),
             Sql::IsNotDistinctFrom(left, right) => (self.binary(left, &BinaryOperator::Spaceship, right)?.expr, false),
-            Sql::Between { expr, negated, low, high } => {
-                (between(self.bind(expr)?, self.bind(low)?, self.bind(high)?, clock)?.expr, *negated)
-            }
+            Sql::Between { expr, negated, low, high } => (self.between(expr, low, high)?, *negated),
             Sql::InList { expr, list, negated } => {
                 (in_list(self.bind(expr)?, self.bind_all(list)?, clock)?.expr, *negated)
             }
@@ -153,15 +155,30 @@ impl Binder<'_, '_> {
             }
             (time, BinaryOperator::Minus, Sql::Interval(by)) => self.shift(time, by, -1),
             _ => {
-                let (left, right) = (self.bind(left)?, self.bind(right)?);
-                self.operate(left, operator, right)
+                let (first, second) = (self.bind(left)?, self.bind(right)?);
+                self.operate((left, first), operator, (right, second))
             }
         }
     }
 
-    fn operate(&self, left: Typed, operator: &BinaryOperator, right: Typed) -> Result<Typed> {
+    fn between(&mut self, expr: &Sql, low: &Sql, high: &Sql) -> Result<Expr> {
+        let (value, from, to) = (self.bind(expr)?, self.bind(low)?, self.bind(high)?);
+        if value.expr.is_volatile() {
+            return invalid("BETWEEN on a random value is not supported; give the value a name in a subquery");
+        }
+        let above = self.operate((expr, value.clone()), &BinaryOperator::GtEq, (low, from))?;
+        Ok(above.expr.and(self.operate((expr, value), &BinaryOperator::LtEq, (high, to))?.expr))
+    }
+
+    /// Each operand comes with the way it was written.
+    fn operate(&self, left: (&Sql, Typed), operator: &BinaryOperator, right: (&Sql, Typed)) -> Result<Typed> {
         use BinaryOperator::*;
         let clock = self.clock;
+        let beside = |(written, value), other: &Type| {
+            if literal::is_written_out(written) { narrow_literal(value, other, clock) } else { Ok(value) }
+        };
+        let left = beside(left, &right.1.kind)?;
+        let right = beside(right, &left.kind)?;
         match operator {
             And => connect(Operator::And, left, right),
             Or => connect(Operator::Or, left, right),
@@ -235,4 +252,19 @@ impl Binder<'_, '_> {
             _ => refuse(format!("`{step}`")),
         })
     }
+}
+
+/// `BETWEEN`, `CASE x WHEN` and a few functions hold an operand more than once, so nesting them multiplies the size.
+fn within_size_limit(value: Typed) -> Result<Typed> {
+    let mut size = 0;
+    let too_large = value.expr.exists(|part| {
+        size += usize::from(part.as_literal().is_none());
+        Ok(size > MAX_OPERATIONS)
+    });
+    if too_large? {
+        return invalid(format!(
+            "an expression has over {MAX_OPERATIONS} operations; compute a part of it in a subquery"
+        ));
+    }
+    Ok(value)
 }

@@ -72,7 +72,7 @@ impl Planner<'_> {
         let external = |error: Error| DataFusionError::External(Box::new(error));
         let provider = self.tables.get(&name).ok_or_else(|| external(Error::NoSuchTable(name.clone())))?;
         let schema = provider.schema();
-        let reference = TableReference::bare(self.fresh(&name.to_string()));
+        let reference = TableReference::partial(&*name.database, &*name.table);
         let fields = columns_of(&schema).map_err(external)?.into_iter().zip(schema.fields()).map(|(column, stored)| {
             let expr = Expr::Column(Column::new(Some(reference.clone()), stored.name()));
             let exact = *stored.data_type() == arrow_type(&column.kind);
@@ -80,27 +80,17 @@ impl Planner<'_> {
             Field { qualifier: vec![name.database.clone(), name.table.clone()], ..Field::new(column.name, value) }
         });
         let fields = fields.collect();
-        Ok(Relation::new(
-            LogicalPlanBuilder::scan(reference, provider_as_source(provider.clone()), None)?.build()?,
-            fields,
-        ))
+        let scan = LogicalPlanBuilder::scan(reference, provider_as_source(provider.clone()), None)?.build()?;
+        self.output(scan, fields, Vec::new())
     }
 
-    /// Each use has a qualifier of its own, so a CTE can be joined to itself.
+    /// Each use has column names of its own, so a CTE can be joined to itself.
     fn cte(&mut self, name: &str) -> Result<Relation> {
         let Some(cte) = self.ctes.iter().rfind(|cte| cte.name == name).cloned() else {
             return unknown("table", name, self.ctes.iter().map(|cte| cte.name.as_str()));
         };
         self.count_selects(cte.selects)?;
-        let reference = TableReference::bare(self.fresh(name));
-        let Relation { plan, mut fields, mut order } = cte.relation;
-        let columns = fields.iter_mut().map(|field| &mut field.value.expr);
-        for expr in columns.chain(order.iter_mut().map(|key| &mut key.expr)) {
-            if let Expr::Column(column) = expr {
-                column.relation = Some(reference.clone());
-            }
-        }
-        Ok(Relation { plan: LogicalPlanBuilder::new(plan).alias(reference)?.build()?, fields, order })
+        self.output(cte.relation.plan, cte.relation.fields, cte.relation.order)
     }
 }
 

@@ -211,7 +211,10 @@ impl Binder<'_, '_> {
         if calls.is_empty() && keys.is_empty() {
             calls.push(count(lit(1)));
         }
-        LogicalPlanBuilder::new(plan).aggregate(keys, calls)?.build()
+        let needs_barrier = keys.is_empty() && plan.all_out_ref_exprs().is_empty();
+        let grouped = LogicalPlanBuilder::new(plan).aggregate(keys, calls)?;
+        // DataFusion moves a condition that reads no column below an aggregate, which without keys still gives a row.
+        if needs_barrier { grouped.limit(0, Some(1))? } else { grouped }.build()
     }
 
     /// Regroups the window calls and `later`, and checks that they read no other column of the input.

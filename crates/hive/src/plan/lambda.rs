@@ -20,8 +20,6 @@ use crate::operators::condition;
 use crate::rows::Cell;
 use crate::typed::{Typed, array_of};
 
-pub(super) const HIGHER_ORDER: [&str; 4] = ["transform", "filter", "exists", "forall"];
-
 /// Makes the result from the arrays' shape, their elements, and the body's value for each element.
 type Finish = fn(Shape, ArrayRef, ArrayRef) -> Result<ArrayRef>;
 

@@ -23,6 +23,15 @@ pub(super) fn value(value: &Value, clock: Clock) -> Result<Typed> {
     }
 }
 
+/// Whether it is a literal, and not only a constant.
+pub(super) fn is_written_out(expr: &ast::Expr) -> bool {
+    match expr {
+        ast::Expr::Nested(inner) => is_written_out(inner),
+        ast::Expr::UnaryOp { op: ast::UnaryOperator::Minus, expr } => matches!(**expr, ast::Expr::Value(_)),
+        other => matches!(other, ast::Expr::Value(_)),
+    }
+}
+
 /// An integer has the smaller of INT and BIGINT that holds it. A fraction is a decimal, unless it has an exponent.
 pub(super) fn number(text: &str) -> Result<Typed> {
     if let Ok(number) = text.parse::<i64>() {

@@ -1,6 +1,7 @@
 //! A query's syntax tree to a logical plan.
 //!
-//! Every column in a plan gets a name of its own, such as `amount#7`, so DataFusion never has a name to resolve.
+//! Every column in a plan gets a name of its own, such as `amount#7`, so DataFusion never has a name to resolve. Qualifiers
+//! would not do: when it moves a filter below a join, it finds the filter's columns by their bare names.
 
 mod call;
 mod expression;

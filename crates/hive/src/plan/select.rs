@@ -64,7 +64,13 @@ impl Planner<'_> {
         if is_distinct { self.distinct_output(plan, fields, order) } else { self.output(plan, fields, order) }
     }
 
-    fn output(&mut self, plan: LogicalPlan, mut fields: Vec<Field>, mut order: Vec<SortExpr>) -> Result<Relation> {
+    /// Computes the fields and the sort keys into new columns.
+    pub(super) fn output(
+        &mut self,
+        plan: LogicalPlan,
+        mut fields: Vec<Field>,
+        mut order: Vec<SortExpr>,
+    ) -> Result<Relation> {
         let (mut columns, mut defined) = (Vec::new(), Vec::new());
         for field in &mut fields {
             let column = self.define(&field.name, field.value.clone(), &mut columns);
@@ -120,7 +126,10 @@ impl Binder<'_, '_> {
                 }
                 SelectItem::ExprWithAliases { expr, aliases } => items.push(Item::Generator(expr, aliases)),
                 SelectItem::UnnamedExpr(expr) => {
-                    items.push(Item::Expression(expr, own_name(expr).unwrap_or_else(|| format!("_c{}", items.len()))));
+                    items.push(Item::Expression(
+                        expr,
+                        own_name(expr).map_or_else(|| format!("_c{}", items.len()), lower),
+                    ));
                 }
                 SelectItem::ExprWithAlias { expr, alias } => items.push(Item::Expression(expr, lower(alias))),
                 SelectItem::Wildcard(options) => items.extend(except(self.star(None)?, options)?),
@@ -223,10 +232,10 @@ pub(super) fn by_position<'a, T>(clause: &str, expr: &ast::Expr, items: &'a [T])
     }
 }
 
-pub(super) fn own_name(expr: &ast::Expr) -> Option<String> {
+pub(super) fn own_name(expr: &ast::Expr) -> Option<&ast::Ident> {
     match expr {
-        ast::Expr::Identifier(name) => Some(lower(name)),
-        ast::Expr::CompoundIdentifier(parts) => parts.last().map(lower),
+        ast::Expr::Identifier(name) => Some(name),
+        ast::Expr::CompoundIdentifier(parts) => parts.last(),
         ast::Expr::Nested(inner) => own_name(inner),
         ast::Expr::CompoundFieldAccess { access_chain, .. } => match access_chain.last()? {
             ast::AccessExpr::Dot(member) => own_name(member),

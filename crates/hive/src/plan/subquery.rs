@@ -121,7 +121,7 @@ fn outer_column(column: Column, kind: &Type) -> Expr {
 /// An expression over `fields`, as a subquery refers to it.
 pub(super) fn as_outer(expr: Expr, fields: &[Field]) -> Result<Expr> {
     let outer = expr.transform_up(|part| match &part {
-        Expr::Column(column) => match fields.iter().find(|field| field.value.expr.column_refs().contains(column)) {
+        Expr::Column(column) => match fields.iter().find(|field| field.value.expr.try_as_col() == Some(column)) {
             Some(field) => Ok(Transformed::yes(outer_column(column.clone(), &field.value.kind))),
             None => refuse("a subquery that depends on a value computed from an aggregate"),
         },

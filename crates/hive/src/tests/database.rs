@@ -8,12 +8,13 @@ use datafusion::catalog::{MemTable, TableProvider};
 use datafusion::execution::SessionState;
 use datafusion::prelude::{DataFrame, SessionConfig};
 use itertools::Itertools;
-use sqllogictest::{DB, DBOutput, DefaultColumnType};
+use sqllogictest::{DB, DBOutput, DefaultColumnType, Record};
 use terrace_engine::{Error, Result, arrow_schema, columns_of};
 use terrace_sql::{Column, Query, TableName, Type};
 use tokio::runtime::Runtime;
 
 use crate::cast::Caster;
+use crate::time::Clock;
 use crate::{Hive, Planned, explain_error};
 
 pub(super) struct Database {
@@ -30,6 +31,17 @@ impl Database {
         let state =
             hive.session_state(SessionConfig::new().with_target_partitions(3).with_batch_size(2), Arc::default());
         Self { hive, state, tables: HashMap::new(), runtime: Runtime::new().unwrap() }
+    }
+
+    /// With the tables of `tests/tables.slt`.
+    pub fn with_tables() -> Self {
+        let mut database = Self::new();
+        for record in sqllogictest::parse::<DefaultColumnType>(include_str!("../../tests/tables.slt")).unwrap() {
+            if let Record::Statement { sql, .. } = record {
+                database.run(&sql).unwrap();
+            }
+        }
+        database
     }
 
     pub fn plan(&self, sql: &str) -> Result<Planned> {
@@ -51,7 +63,7 @@ impl Database {
 
     /// Each row as its values, cast to text, with bars between.
     pub fn rows(&self, sql: &str) -> Result<Vec<String>> {
-        let ((columns, batches), caster) = (self.collect(sql)?, Caster::new(self.hive.clock));
+        let ((columns, batches), caster) = (self.collect(sql)?, Caster::new(Clock::new(self.hive.zone)));
         let lines = batches.iter().flat_map(|batch| {
             let typed = batch.columns().iter().zip(&columns);
             let texts =

@@ -11,15 +11,23 @@ pub(crate) use pattern::DatePattern;
 
 /// A timestamp is a time on this clock.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Clock(pub Tz);
+pub(crate) struct Clock {
+    zone: Tz,
+    /// One moment for a whole query.
+    now: NaiveDateTime,
+}
 
 impl Clock {
+    pub fn new(zone: Tz) -> Self {
+        Self { zone, now: Utc::now().with_timezone(&zone).naive_local() }
+    }
+
     pub fn now(self) -> NaiveDateTime {
-        Utc::now().with_timezone(&self.0).naive_local()
+        self.now
     }
 
     pub fn zone(self) -> Zone {
-        Zone::Named(self.0)
+        Zone::Named(self.zone)
     }
 
     /// Microseconds since 1970 began in UTC.

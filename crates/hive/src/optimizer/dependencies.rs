@@ -1,29 +1,18 @@
-//! DataFusion's optimizer, less the facts that mislead it.
+//! What DataFusion believes about which columns decide others.
 
 use std::sync::Arc;
 
 use datafusion::common::FunctionalDependencies;
 use datafusion::common::tree_node::Transformed;
 use datafusion::logical_expr::LogicalPlan;
-use datafusion::optimizer::{ApplyOrder, Optimizer, OptimizerConfig, OptimizerRule};
+use datafusion::optimizer::{ApplyOrder, OptimizerConfig, OptimizerRule};
 
 use crate::error::Result;
-
-const USE_DEPENDENCIES: [&str; 3] = ["eliminate_join", "eliminate_duplicated_expr", "optimize_projections"];
-
-type Rule = Arc<dyn OptimizerRule + Send + Sync>;
-
-pub(crate) fn rules() -> Vec<Rule> {
-    let guarded = |rule: Rule| {
-        USE_DEPENDENCIES.contains(&rule.name()).then(|| Arc::new(ForgetDependencies) as Rule).into_iter().chain([rule])
-    };
-    Optimizer::new().rules.into_iter().flat_map(guarded).collect()
-}
 
 /// DataFusion takes the keys of a GROUP BY to be unique, and to decide the other columns, even after `explode` has
 /// repeated the rows. It then drops a key of a later GROUP BY or ORDER BY.
 #[derive(Debug)]
-struct ForgetDependencies;
+pub(super) struct ForgetDependencies;
 
 impl OptimizerRule for ForgetDependencies {
     fn name(&self) -> &str {
