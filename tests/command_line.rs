@@ -132,6 +132,17 @@ fn the_summary_of_a_long_run_is_short_and_shows_what_went_wrong() {
 }
 
 #[test]
+fn the_summary_of_many_tasks_lists_only_those_that_went_wrong() {
+    let project = Project::new();
+    for number in 0..30 {
+        project.table(&format!("dw.good_{number}"), "load: {strategy: overwrite, from: {sql: select 1 as n}}");
+    }
+    project.table("dw.bad", &format!("load: {{strategy: overwrite, {DAILY_FILE}}}"));
+    let run = project.text(&["run", "--date", "2024-03-01"]).exits(1).says(&["30 tasks not listed", "30 ok, 1 failed"]);
+    assert!(run.stdout.contains("dw.bad") && !run.stdout.contains("dw.good"), "{run}");
+}
+
+#[test]
 fn strict_makes_a_warning_exit_1() {
     let project = Project::new();
     project.table(

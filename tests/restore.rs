@@ -42,3 +42,12 @@ fn an_unknown_table_or_version_is_named() {
     project.text(&["restore", "dw.t", "--to", "77"]).fails().says(&["77"]);
     assert_eq!(versions(&project), ["0|1", "1|2"]);
 }
+
+#[test]
+fn a_date_that_a_restore_took_away_is_not_read_as_empty_downstream() {
+    let project = two_days("snapshot");
+    project.table("dw.copy", "load: {strategy: increment, from: {table: dw.t}}").load("2024-03-02 --select dw.copy");
+    project.text(&["restore", "dw.t", "--to", "0"]).exits(0);
+    project.run("2024-03-02 --select dw.copy").exits(1).says(&["dw.t"]);
+    assert_eq!(project.rows("select id from dw.copy"), ["1", "2"]);
+}

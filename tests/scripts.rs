@@ -149,3 +149,11 @@ fn a_view_and_an_external_table_are_read_where_they_lie() {
     assert_eq!(project.rows("select * from dw.log"), ["4"]);
     project.text(&["query", "--write", "insert into ref.city select 'x', 1, 'south'"]).fails().says(&["ref.city"]);
 }
+
+#[test]
+fn insert_into_a_table_that_the_script_reads_keeps_earlier_rows_and_says_so() {
+    let project = sales("insert into dw.log select count(*) from dw.log;");
+    project.load("2024-03-01");
+    project.load("2024-03-01").says(&["note", "dw.log", "are kept"]);
+    assert_eq!(project.rows("select * from dw.log"), ["0", "1"]);
+}

@@ -220,3 +220,24 @@ fn json_lines_and_parquet_load_like_delimited_text() {
         assert_eq!(project.rows(&format!("select id, name from dw.{format}_t")), ["1|安", "2|NULL"]);
     }
 }
+
+#[test]
+fn a_column_that_a_wrong_file_added_is_not_demanded_of_the_corrected_one() {
+    for strategy in ["snapshot", "zipper, key: [id]"] {
+        let project = loaded_by(&format!("strategy: {strategy}"));
+        project.deliver(DAYS[0], "id,name\n1,ann\n").deliver(DAYS[1], "id,name,stray\n1,ann,x\n");
+        project.load("2024-03-01 --to 2024-03-02");
+        project.deliver(DAYS[1], "id,name\n1,anna\n").load(DAYS[1]);
+        project.deliver("2024-03-03", "id,name\n1,anne\n").load("2024-03-03");
+        assert_eq!(project.rows("select name from dw.t"), ["ann", "anna", "anne"], "{strategy}");
+    }
+}
+
+#[test]
+fn an_empty_first_batch_does_not_make_every_column_text() {
+    let project = loaded_by("strategy: increment");
+    project.table("dw.merged", "load: {strategy: merge, key: [id], order_by: seq, from: {table: dw.t}}");
+    project.deliver(DAYS[0], "id,seq\n").deliver(DAYS[1], "id,seq\n1,10\n1,9\n");
+    project.load("2024-03-01 --to 2024-03-02");
+    assert_eq!(project.rows("select * from dw.merged"), ["1|10"]);
+}

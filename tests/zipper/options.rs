@@ -142,3 +142,11 @@ fn an_hourly_zipper_ends_versions_on_the_hour() {
     assert_eq!(project.rows("select name, end_date from dim.t where start_date = '2024022923'"), ["a|2024022923"]);
     assert_eq!(project.rows("select name from dim.t for system_time as of '2024-02-29 23:59:00'"), ["a"]);
 }
+
+#[test]
+fn a_date_that_reaches_the_open_end_is_refused() {
+    let zipper = Zipper::new("", "id,name");
+    let before = zipper.load(1, "1,a").rows();
+    zipper.project.deliver("29991231", "id,name\n1,b\n").run("29991231").exits(1).says(&["open_end"]);
+    assert_eq!(zipper.rows(), before);
+}
