@@ -241,6 +241,22 @@ fn a_one_day_version_is_sound_with_closed_ends() {
 }
 
 #[test]
+fn versions_that_touch_must_differ_in_more_than_how_a_value_is_stored() {
+    let pairs = [
+        ("CAST('NaN' AS DOUBLE), map()", "-CAST('NaN' AS DOUBLE), map()"),
+        ("0D, map()", "CAST('-0.0' AS DOUBLE), map()"),
+        ("NULL, map('a', 1, 'b', 2)", "NULL, map('b', 2, 'a', 1)"),
+        ("1D, map()", "-1D, map()"),
+        ("1D, map('a', 1)", "1D, map('a', 2)"),
+    ];
+    let mut rows = pairs.iter().zip(0..).map(|((old, new), id)| {
+        format!("({id}, {old}, '2024-03-01', '2024-03-02'), ({id}, {new}, '2024-03-02', '2999-12-31')")
+    });
+    let columns = "(id int, f double, m map<string,int>, start_date string, end_date string)";
+    check_rows(columns, &rows.join(", "), &[("zipper: {key: [id]}", "fail|3|10")]).says(&["id=0", "id=1", "id=2"]);
+}
+
+#[test]
 fn other_rules_of_a_zipper_table_see_the_versions_valid_on_the_date() {
     let rows = "(1, NULL, '2024-03-01', '2024-03-04'), (1, 'a', '2024-03-04', '2024-03-05'), \
                 (1, 'b', '2024-03-05', '2999-12-31')";
