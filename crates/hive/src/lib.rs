@@ -59,10 +59,13 @@ impl Hive {
     pub fn session_state(&self, mut config: SessionConfig, runtime: Arc<RuntimeEnv>) -> SessionState {
         // That check also compares nullability, which simplifying an expression can change.
         config.options_mut().execution.skip_physical_aggregate_schema_check = true;
+        // For `max(a), max(b)` it skips files by `a` alone while every `b` so far is NULL.
+        config.options_mut().optimizer.enable_aggregate_dynamic_filter_pushdown = false;
         SessionStateBuilder::new()
             .with_config(config)
             .with_runtime_env(runtime)
             .with_optimizer_rules(optimizer::rules())
+            .with_physical_optimizer_rules(optimizer::physical_rules())
             .build()
     }
 

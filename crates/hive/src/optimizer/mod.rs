@@ -2,18 +2,28 @@
 
 mod dependencies;
 mod null_safe_join;
+mod outer_join;
 
 use std::sync::Arc;
 
 use datafusion::optimizer::{Optimizer, OptimizerRule};
+use datafusion::physical_optimizer::PhysicalOptimizerRule;
+use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
 
 use self::dependencies::ForgetDependencies;
 use self::null_safe_join::PlainJoinKeys;
+use self::outer_join::HidePaddedSides;
 
 type Rule = Arc<dyn OptimizerRule + Send + Sync>;
 
 pub(crate) fn rules() -> Vec<Rule> {
     Optimizer::new().rules.into_iter().flat_map(|rule| guard(rule.name()).into_iter().chain([rule])).collect()
+}
+
+pub(crate) fn physical_rules() -> Vec<Arc<dyn PhysicalOptimizerRule + Send + Sync>> {
+    let mut rules = PhysicalOptimizer::new().rules;
+    rules.insert(0, Arc::new(HidePaddedSides));
+    rules
 }
 
 fn guard(rule: &str) -> Option<Rule> {

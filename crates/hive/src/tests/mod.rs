@@ -1,4 +1,4 @@
-//! The files in `tests/slt`, whose rows are Spark's, and what they cannot express.
+//! The files in `tests/slt`, and what they cannot express. The rows are Spark's, or worked out where a comment says so.
 
 mod database;
 mod interface;
