@@ -22,6 +22,8 @@ pub(crate) fn rules() -> Vec<Rule> {
 
 pub(crate) fn physical_rules() -> Vec<Arc<dyn PhysicalOptimizerRule + Send + Sync>> {
     let mut rules = PhysicalOptimizer::new().rules;
+    // It answers from statistics, which give a constant column one distinct value even if there are no rows.
+    rules.retain(|rule| rule.name() != "aggregate_statistics");
     rules.insert(0, Arc::new(HidePaddedSides));
     rules
 }
