@@ -5,7 +5,7 @@ use std::path::Path;
 
 use arrow::array::RecordBatch;
 use parquet::arrow::arrow_writer::{ArrowWriter, ArrowWriterOptions, compute_leaves};
-use parquet::basic::{Compression, Encoding};
+use parquet::basic::Compression;
 use parquet::errors::Result;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::schema::types::ColumnPath;
@@ -71,16 +71,10 @@ fn properties(columns: &[Column], purpose: Purpose) -> WriterProperties {
             Purpose::Scans => Compression::SNAPPY,
             Purpose::ScatteredReads => Compression::UNCOMPRESSED,
         });
-    for column in columns {
+    // Parquet's bounds leave NaN out, so a scan that trusted them would lose rows.
+    for column in columns.iter().filter(|column| matches!(column.kind, Type::Float | Type::Double)) {
         let path = ColumnPath::new(vec![column.name.clone()]);
-        properties = match (&column.kind, purpose) {
-            // Parquet's bounds leave NaN out, so a scan that trusted them would lose rows.
-            (Type::Float | Type::Double, _) => properties.set_column_statistics_enabled(path, EnabledStatistics::None),
-            (Type::String, Purpose::ScatteredReads) => {
-                properties.set_column_encoding(path, Encoding::DELTA_LENGTH_BYTE_ARRAY)
-            }
-            _ => properties,
-        };
+        properties = properties.set_column_statistics_enabled(path, EnabledStatistics::None);
     }
     properties.build()
 }

@@ -2,11 +2,11 @@
 
 use arrow::array::BooleanBufferBuilder;
 use arrow::buffer::BooleanBuffer;
+use arrow::util::bit_iterator::BitIndexIterator;
 use rayon::prelude::*;
 use terrace_engine::Result;
 
 use super::condition::Condition;
-use super::fingerprint::Fingerprint;
 use super::index::Index;
 use super::remove::Removal;
 use super::sidecars::Sidecar;
@@ -61,11 +61,16 @@ impl Candidates {
         Ok(index)
     }
 
-    pub fn retain(&mut self, removal: &Removal, keep: impl Fn(Fingerprint) -> bool + Sync) -> Result<()> {
+    /// `choose` is given a file's candidates, and returns the positions of those that stay.
+    pub fn retain(
+        &mut self,
+        removal: &Removal,
+        choose: impl Fn(BitIndexIterator, &Sidecar) -> Vec<usize> + Sync,
+    ) -> Result<()> {
         self.each_file(removal, |rows, sidecar| {
             let mut kept = BooleanBufferBuilder::new(rows.len());
             kept.append_n(rows.len(), false);
-            rows.set_indices().filter(|at| keep(sidecar.at(*at))).for_each(|at| kept.set_bit(at, true));
+            choose(rows.set_indices(), &sidecar).into_iter().for_each(|at| kept.set_bit(at, true));
             *rows = kept.finish();
         })
     }

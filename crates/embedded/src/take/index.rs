@@ -3,7 +3,6 @@
 //! The table is far larger than any cache, so it is built to cost one cache miss a row: the key hash picks a bucket of
 //! one cache line, and a slot holds nothing but the row hash and a flag.
 
-use std::hint::black_box;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -19,8 +18,8 @@ const ROWS_A_BUCKET: u64 = 5;
 const EMPTY: u64 = 0;
 const MATCHED: u64 = 1;
 
-/// Touching the buckets of this many rows before using them lets the misses overlap.
-const GROUP: usize = 128;
+/// A row's bucket is asked for this many rows before it is used, so that the misses overlap.
+const LOOK_AHEAD: usize = 32;
 
 #[derive(Default)]
 #[repr(align(64))]
@@ -31,6 +30,16 @@ impl Bucket {
     fn first(&self, word: u64) -> Option<&AtomicU64> {
         let hits = (0..SLOTS).fold(0_u32, |hits, at| hits | u32::from(self.0[at].load(Relaxed) == word) << at);
         self.0.get(hits.trailing_zeros() as usize)
+    }
+
+    fn prefetch(&self) {
+        #[cfg(target_arch = "x86_64")]
+        #[expect(unsafe_code, reason = "stable Rust has no safe prefetch")]
+        // SAFETY: every x86-64 CPU has SSE, and a prefetch neither reads nor writes.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(self).cast());
+        }
     }
 
     fn is_full(&self) -> bool {
@@ -57,6 +66,7 @@ impl Index {
     }
 
     /// Changes the first slot that holds `from`, from the row's bucket on. False if there is none.
+    #[inline]
     fn exchange(&self, row: Fingerprint, from: u64, to: u64) -> bool {
         let mut at = self.home(row);
         loop {
@@ -70,26 +80,27 @@ impl Index {
         }
     }
 
-    fn in_groups(&self, rows: &[Fingerprint], mut each: impl FnMut(usize, Fingerprint)) {
-        for (group, rows) in rows.chunks(GROUP).enumerate() {
-            black_box(rows.iter().fold(0, |all, row| all | self.buckets[self.home(*row)].0[0].load(Relaxed)));
-            (group * GROUP..).zip(rows).for_each(|(at, row)| each(at, *row));
+    fn each_prefetched(&self, rows: &[Fingerprint], mut each: impl FnMut(usize, Fingerprint)) {
+        for (at, row) in rows.iter().enumerate() {
+            if let Some(later) = rows.get(at + LOOK_AHEAD) {
+                self.buckets[self.home(*later)].prefetch();
+            }
+            each(at, *row);
         }
     }
 
     pub fn insert(&self, rows: &[Fingerprint]) {
-        self.in_groups(rows, |_, row| _ = self.exchange(row, EMPTY, word(row)));
+        self.each_prefetched(rows, |_, row| _ = self.exchange(row, EMPTY, word(row)));
     }
 
-    /// Marks one equal candidate as matched, if there is one that is not yet.
-    pub fn claim(&self, row: Fingerprint) -> bool {
-        self.exchange(row, word(row), word(row) | MATCHED)
-    }
-
-    /// Claims a candidate for each row, and returns the rows that found none.
+    /// Marks one equal candidate as matched for each row, and returns the rows that found none.
     pub fn offer(&self, rows: &[Fingerprint]) -> Vec<u32> {
         let mut unmatched = Vec::new();
-        self.in_groups(rows, |at, row| unmatched.extend((!self.claim(row)).then_some(at as u32)));
+        self.each_prefetched(rows, |at, row| {
+            if !self.exchange(row, word(row), word(row) | MATCHED) {
+                unmatched.push(at as u32);
+            }
+        });
         unmatched
     }
 

@@ -23,6 +23,7 @@ use terrace_engine::{Result, Take, Taken};
 
 use self::candidates::Candidates;
 use self::condition::Condition;
+use self::fingerprint::Fingerprint;
 use self::hashes::Hashes;
 use self::index::{Index, word};
 use self::key_set::KeySet;
@@ -50,7 +51,8 @@ pub async fn take(workspace: &Workspace, take: Take<'_>) -> Result<Taken> {
     let (removal, mut candidates, index) = blocking(move || {
         let mut candidates = Candidates::find(&removal.table, condition.as_ref())?;
         if let Some(keys) = &removal.keys {
-            candidates.retain(&removal, |row| keys.may_hold(row.key))?;
+            candidates
+                .retain(&removal, |rows, sidecar| rows.filter(|at| keys.may_hold(sidecar.at(*at).key)).collect())?;
         }
         let index = indexed.then(|| candidates.index(&removal)).transpose()?;
         Ok((removal, candidates, index.map(Arc::new)))
@@ -88,14 +90,19 @@ fn keep_unmatched(
     index: &Index,
     unmatched_keys: Hashes,
 ) -> Result<bool> {
-    let left = Hashes::new(index.unmatched_words());
     let repeats = AtomicBool::new(unmatched_keys.has_repeats());
-    candidates.retain(removal, |row| {
-        let is_left = left.may_contain(word(row)) && index.claim(row);
-        if !is_left && unmatched_keys.contains(row.key) {
+    let left = Hashes::new(index.unmatched_words());
+    candidates.retain(removal, |rows, sidecar| {
+        let is_suspect = |row: Fingerprint| left.may_contain(word(row)) || unmatched_keys.may_contain(row.key);
+        let (mut suspects, rows): (Vec<_>, Vec<_>) =
+            rows.map(|at| (at, sidecar.at(at))).filter(|(_, row)| is_suspect(*row)).unzip();
+        // A candidate that cannot match itself now was matched by an offered row.
+        let matched = index.offer(&rows);
+        if matched.iter().any(|at| unmatched_keys.contains(rows[*at as usize].key)) {
             repeats.store(true, Ordering::Relaxed);
         }
-        is_left
+        matched.into_iter().rev().for_each(|at| _ = suspects.swap_remove(at as usize));
+        suspects
     })?;
     Ok(!repeats.into_inner())
 }
