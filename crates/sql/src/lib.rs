@@ -1,10 +1,12 @@
 //! Hive SQL text to statements with positions.
 
 mod diagnostic;
+mod dialect;
 mod lex;
 pub mod limits;
 mod name;
 mod parse;
+mod pattern;
 mod print;
 mod query;
 mod script;
@@ -16,12 +18,15 @@ mod types;
 mod variables;
 
 pub use diagnostic::{Diagnostic, nearest};
+pub use dialect::Dialect;
 pub use name::{TableName, quote_name, quote_text};
+pub use pattern::ColumnPattern;
 pub use query::{Expression, Query, SortKeys};
-pub use script::parse_script;
-pub use source::{Source, Span};
+pub use script::{Reading, parse_script, read_script};
+pub use source::{Assembly, Source, Span};
 pub use statement::{
-    Alteration, CreateTable, CreateView, Insert, PartitionColumn, Refusal, Script, Statement, StatementKind, TableRef,
+    Alteration, ColumnPlace, CreateTable, CreateView, Insert, PartitionColumn, Refusal, Script, Statement,
+    StatementKind, TableRef,
 };
 pub use types::{Column, Schema, Type};
 pub use variables::{Filled, Variables, fill};

@@ -1,13 +1,16 @@
 //! A script, one statement after another, with the variables and the database that earlier ones leave.
 
+use std::borrow::Cow;
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use crate::dialect::{RUN, Syntax};
 use crate::lex::{self, Piece};
 use crate::limits::with_stack;
 use crate::parse::{self, Context};
 use crate::variables::fill_except;
-use crate::{Diagnostic, Script, Source, Statement, StatementKind, TableName, Variables};
+use crate::{Diagnostic, Dialect, Script, Source, Statement, StatementKind, TableName, Variables};
 
 /// Settings that would change what SQL means, each with the one value that agrees with Terrace, if there is one.
 const FIXED_SETTINGS: [(&str, Option<&str>); 5] = [
@@ -18,31 +21,55 @@ const FIXED_SETTINGS: [(&str, Option<&str>); 5] = [
     ("hive.local.time.zone", None),
 ];
 
-/// Understands as much as it can: a statement that is wrong does not lose the others.
+/// How a script that is read, and not run, was meant.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reading<'a> {
+    /// The project's dialect. A script that shows the marks of another is read in that one.
+    pub dialect: Dialect,
+    /// The database in use at the start, if it is not `default`.
+    pub database: Option<&'a str>,
+}
+
+/// Reads a script for lineage, which understands more than Terrace runs. A variable with no value is no problem.
+pub fn read_script(source: &Arc<Source>, variables: &Variables, reading: Reading) -> Script {
+    let database = reading.database.unwrap_or(TableName::DEFAULT_DATABASE).to_lowercase();
+    statements(source, variables, database, reading.dialect.for_text(&source.text).syntax())
+}
+
+/// Parses a script that is to be run. A statement that is wrong does not lose the others.
 pub fn parse_script(source: &Arc<Source>, variables: &Variables) -> Script {
-    let mut variables = variables.clone();
-    let mut database = TableName::DEFAULT_DATABASE.to_owned();
+    statements(source, variables, TableName::DEFAULT_DATABASE.to_owned(), &RUN)
+}
+
+fn statements(source: &Arc<Source>, variables: &Variables, mut database: String, syntax: &Syntax) -> Script {
+    let mut variables = Cow::Borrowed(variables);
     let mut script = Script::default();
+    let routine = RefCell::default();
     // A variable with no value is one mistake, however often it is used.
     let mut reported = HashSet::new();
     with_stack(|| {
-        for Piece { range, comments } in lex::split(&source.text, 0..source.text.len()) {
+        for Piece { range, comments } in lex::split(&source.text, 0..source.text.len(), syntax) {
             let span = source.span(range);
-            let filled = fill_except(&span, &variables, &comments);
-            let context = Context { span: &span, filled: &filled, database: &database };
-            let parsed =
-                command(&context).unwrap_or_else(|| parse::whole(&filled, |parser| parse::statement(parser, &context)));
+            let filled = fill_except(&span, &variables, &comments, syntax);
+            let context = Context { span: &span, filled: &filled, database: &database, syntax, routine: &routine };
+            let parsed = match command(&context) {
+                Some(kind) => kind.map(|kind| vec![kind]),
+                None => parse::whole(&filled, syntax, |parser| parse::statements(parser, &context)),
+            };
             script.problems.extend(filled.problems.iter().filter(|it| reported.insert(it.message.clone())).cloned());
-            let kind = parsed.unwrap_or_else(|error| {
-                script.problems.push(error.clone());
-                StatementKind::Invalid(parse::evident(error, &context))
-            });
-            match &kind {
-                StatementKind::Use(chosen) => database.clone_from(chosen),
-                StatementKind::Set { name, value } => variables.set(name, value),
-                _ => {}
+            script.unfilled.extend(filled.unfilled.iter().filter(|name| reported.insert((*name).clone())).cloned());
+            for kind in parsed.unwrap_or_else(|error| vec![StatementKind::Invalid(parse::evident(error, &context))]) {
+                match &kind {
+                    StatementKind::Use(chosen) => database.clone_from(chosen),
+                    StatementKind::Set { name, value } => variables.to_mut().set(name, value),
+                    StatementKind::Invalid(refusal) => script.problems.push(refusal.error.clone()),
+                    StatementKind::Unsupported(refusal) if syntax.extended => {
+                        script.problems.push(refusal.error.clone());
+                    }
+                    _ => {}
+                }
+                script.statements.push(Statement { span: span.clone(), database: database.clone(), kind });
             }
-            script.statements.push(Statement { span, database: database.clone(), kind });
         }
     });
     script
@@ -56,6 +83,13 @@ fn command(context: &Context) -> Option<Result<StatementKind, Diagnostic>> {
     }
     let (word, arguments) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     let kind = match word.to_lowercase().as_str() {
+        "dfs" | "source" | "list" if context.syntax.extended => StatementKind::NoOp,
+        "set"
+            if context.syntax.extended
+                && let Some(schema) = first_schema(&without_comments(arguments)) =>
+        {
+            StatementKind::Use(schema)
+        }
         "set" => set(&without_comments(arguments), context),
         // A jar does nothing until CREATE FUNCTION names it, and that is refused.
         "add" => StatementKind::NoOp,
@@ -84,17 +118,27 @@ fn without_comments(arguments: &str) -> String {
     let text = format!("set {arguments}");
     let mut kept = String::new();
     let mut from = "set ".len();
-    for comment in lex::split(&text, 0..text.len()).into_iter().flat_map(|piece| piece.comments) {
+    for comment in lex::split(&text, 0..text.len(), &RUN).into_iter().flat_map(|piece| piece.comments) {
         kept.push_str(&text[from..comment.start]);
         from = comment.end;
     }
     kept + &text[from..]
 }
 
+/// Where PostgreSQL's `SET search_path` puts the tables that are named without a schema.
+fn first_schema(arguments: &str) -> Option<String> {
+    let arguments = arguments.to_lowercase();
+    let words = arguments.split(|c: char| c.is_whitespace() || "=,'\"".contains(c));
+    let mut words = words.filter(|word| !["", "to", "local", "session", "${user}", "$user"].contains(word));
+    words.next().filter(|name| *name == "search_path")?;
+    words.next().map(str::to_owned)
+}
+
 fn set(arguments: &str, context: &Context) -> StatementKind {
     let Some((name, value)) = arguments.split_once('=').map(|(name, value)| (name.trim(), value.trim())) else {
         return match arguments.split_whitespace().count() {
             0 | 1 => StatementKind::NoOp,
+            _ if context.syntax.extended => StatementKind::NoOp,
             _ => context.refusal("this form of SET", "write SET name=value"),
         };
     };
@@ -102,7 +146,7 @@ fn set(arguments: &str, context: &Context) -> StatementKind {
     let disagrees = |(setting, only): &(&str, Option<&str>)| {
         setting.eq_ignore_ascii_case(bare) && !only.is_some_and(|only| only.eq_ignore_ascii_case(value))
     };
-    if FIXED_SETTINGS.iter().any(disagrees) {
+    if !context.syntax.extended && FIXED_SETTINGS.iter().any(disagrees) {
         let help = "remove it: SQL always means what it does in Spark with ANSI mode off, in the project's `timezone`";
         return context.refusal(&format!("changing `{bare}`"), help);
     }

@@ -18,8 +18,52 @@ pub struct Source {
     /// As messages show it: relative to the project, with `/`. Empty for text that came from no file.
     pub path: String,
     pub text: String,
-    lines_before: usize,
+    lines: Lines,
     line_starts: OnceLock<Vec<usize>>,
+}
+
+/// How the text's lines are numbered in its file.
+#[derive(Debug, PartialEq, Eq)]
+enum Lines {
+    After(usize),
+    /// From each offset on, the text is on that line.
+    Listed(Vec<(usize, usize)>),
+}
+
+/// SQL put together from pieces of a shell script, a Python program or XML. Each piece keeps its line.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Assembly {
+    text: String,
+    lines: Vec<(usize, usize)>,
+}
+
+impl Assembly {
+    /// Adds text that starts on `line` of the file, counted from 1, and whose line breaks are the file's.
+    pub fn push_lines(&mut self, text: &str, line: usize) {
+        text.split_inclusive('\n').zip(line..).for_each(|(text, line)| self.push_on_line(text, line));
+    }
+
+    /// Adds text that is all on one `line` of the file, such as what `\n` or `&#xa;` stands for.
+    pub fn push_on_line(&mut self, text: &str, line: usize) {
+        if !text.is_empty() && self.lines.last().is_none_or(|(_, last)| *last != line) {
+            self.lines.push((self.text.len(), line));
+        }
+        self.text.push_str(text);
+    }
+
+    pub fn append(&mut self, other: &Assembly) {
+        let ends = other.lines.iter().skip(1).map(|(start, _)| *start).chain([other.text.len()]);
+        other.lines.iter().zip(ends).for_each(|(&(start, line), end)| self.push_on_line(&other.text[start..end], line));
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// A span of the result has the assembled text, and the path and line of the file.
+    pub fn finish(self, path: impl Into<String>) -> Arc<Source> {
+        Source::numbered(path.into(), self.text, Lines::Listed(self.lines))
+    }
 }
 
 impl Source {
@@ -29,7 +73,11 @@ impl Source {
 
     /// Text from further down a file, such as SQL in YAML. Its lines are numbered as they are in that file.
     pub fn part(path: impl Into<String>, text: impl Into<String>, lines_before: usize) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), lines_before, line_starts: OnceLock::new() })
+        Self::numbered(path.into(), text.into(), Lines::After(lines_before))
+    }
+
+    fn numbered(path: String, text: String, lines: Lines) -> Arc<Self> {
+        Arc::new(Self { path, text, lines, line_starts: OnceLock::new() })
     }
 
     /// Reads `file`, which messages will call `path`.
@@ -74,9 +122,16 @@ impl Source {
 
     /// Columns count bytes, so that going to and from an offset does not depend on the length of the line.
     pub(crate) fn location(&self, offset: usize) -> Location {
+        self.location_near(offset, &mut 0)
+    }
+
+    /// Tries the line of index `near` first, and leaves in it the one that was found.
+    pub(crate) fn location_near(&self, offset: usize, near: &mut usize) -> Location {
         let starts = self.line_starts();
-        let line = starts.partition_point(|&start| start <= offset);
-        Location::new(line as u64, (offset - starts[line - 1] + 1) as u64)
+        if offset < starts[*near] || starts.get(*near + 1).is_some_and(|&next| next <= offset) {
+            *near = starts.partition_point(|&start| start <= offset) - 1;
+        }
+        Location::new(*near as u64 + 1, (offset - starts[*near] + 1) as u64)
     }
 
     fn offset(&self, location: Location) -> usize {
@@ -100,7 +155,13 @@ pub struct Span {
 impl Span {
     /// Counted from 1.
     pub fn line(&self) -> usize {
-        self.source.lines_before + self.source.location(self.range.start).line as usize
+        match &self.source.lines {
+            Lines::After(before) => before + self.source.location(self.range.start).line as usize,
+            Lines::Listed(lines) => {
+                let started = lines.partition_point(|(start, _)| *start <= self.range.start);
+                lines[..started].last().map_or(1, |(_, line)| *line)
+            }
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -110,9 +171,7 @@ impl Span {
 
 impl PartialEq for Span {
     fn eq(&self, other: &Self) -> bool {
-        self.range == other.range
-            && self.source.path == other.source.path
-            && self.source.lines_before == other.source.lines_before
+        self.range == other.range && self.source.path == other.source.path && self.source.lines == other.source.lines
     }
 }
 

@@ -1,4 +1,6 @@
-//! What a statement asks for, in the few shapes that Terrace runs.
+//! What a statement asks for, in a few shapes.
+//!
+//! What is marked "not run" comes only from [`crate::read_script`]. [`crate::parse_script`] refuses it by name.
 
 use crate::{Column, Diagnostic, Query, Schema, Span, TableName};
 
@@ -8,6 +10,8 @@ pub struct Script {
     pub statements: Vec<Statement>,
     /// Invalid statements, and variables with no value. A script with any problem must not be run.
     pub problems: Vec<Diagnostic>,
+    /// The variables that had no value, each once. Only `read_script` lists them, and takes them for no problem.
+    pub unfilled: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -41,6 +45,18 @@ pub enum StatementKind {
     AlterTable {
         table: TableRef,
         change: Alteration,
+    },
+    /// `UPDATE`, or `MERGE` with one entry for each `WHEN`, restated as the rows that it writes. The target is among
+    /// the tables of each query. A `WHEN … DELETE` selects no columns. Not run.
+    Update(Vec<Insert>),
+    /// Not run.
+    Delete(TableRef),
+    /// Old and new names, of tables or views. Not run.
+    Rename(Vec<(TableRef, TableRef)>),
+    /// `LOAD DATA`, `IMPORT` or `COPY … FROM`: rows from the files at `path`. Not run.
+    LoadFiles {
+        table: TableRef,
+        path: String,
     },
     /// Already applied to the statements that follow.
     Use(String),
@@ -77,6 +93,10 @@ pub struct Insert {
     pub if_not_exists: bool,
     /// `INSERT INTO t (a, b)`, in lower case. Empty if there is no list.
     pub columns: Vec<String>,
+    /// The query's columns go to those of the same name, and not by position. Not run.
+    pub by_name: bool,
+    /// The path of `INSERT OVERWRITE DIRECTORY`. `table` then has that for a name, and an empty database. Not run.
+    pub directory: Option<String>,
     /// Complete, with the statement's leading `WITH` and `FROM`.
     pub query: Query,
 }
@@ -126,6 +146,32 @@ pub enum Alteration {
         partitions: Vec<Vec<(String, String)>>,
         if_exists: bool,
     },
+    /// `CHANGE`, `MODIFY` or `RENAME COLUMN`, and `ADD COLUMN … AFTER` where there is no `old`. Not run.
+    ChangeColumn {
+        old: Option<String>,
+        /// Of type `Void` if the type stays as it was.
+        new: Column,
+        place: Option<ColumnPlace>,
+    },
+    /// Not run.
+    ReplaceColumns(Vec<Column>),
+    /// Not run.
+    DropColumns(Vec<String>),
+    /// `SET LOCATION`, or the `LOCATION` of a partition. Not run.
+    Locate(String),
+    /// `COMMENT ON` the table or one of its columns. Not run.
+    Comment {
+        column: Option<String>,
+        text: String,
+    },
+    /// Changes that one statement makes, in order. Not run.
+    Several(Vec<Alteration>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ColumnPlace {
+    First,
+    After(String),
 }
 
 #[derive(Clone, Debug)]

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use sqlparser::tokenizer::Span as TreeSpan;
 
+use crate::dialect::{RUN, Syntax};
 use crate::limits::MAX_STATEMENT_BYTES;
 use crate::{Diagnostic, Source, Span, nearest};
 
@@ -52,15 +53,18 @@ impl Variables {
     }
 
     fn unknown(&self, name: &str, span: Span) -> Diagnostic {
-        let bare = |name| ["hiveconf:", "hivevar:"].iter().find_map(|space| str::strip_prefix(name, space));
-        let known = self.values.keys().map(|known| bare(known).unwrap_or(known)).chain(["date"]);
-        let name = bare(name).unwrap_or(name);
+        let known = self.values.keys().map(|known| without_namespace(known)).chain(["date"]);
+        let name = without_namespace(name);
         let help = match nearest(name, known).filter(|near| *near != name) {
             Some(near) => format!("did you mean `{near}`? Values are given under `variables` in terrace.yaml"),
             None => "give it one under `variables` in terrace.yaml".to_owned(),
         };
         Diagnostic::new(format!("the variable `{name}` has no value")).at(span).help(help)
     }
+}
+
+fn without_namespace(name: &str) -> &str {
+    ["hiveconf:", "hivevar:"].iter().find_map(|space| name.strip_prefix(space)).unwrap_or(name)
 }
 
 impl fmt::Debug for Variables {
@@ -76,6 +80,8 @@ pub struct Filled {
     pub text: String,
     /// One for each variable that has no value. It stays in the text as `${x}`.
     pub problems: Vec<Diagnostic>,
+    /// Their names, in place of the problems, if the text is only read.
+    pub(crate) unfilled: Vec<String>,
     origin: Span,
     /// Where each value is in `text`, and where its variable is in the file.
     values: Vec<(Range<usize>, Range<usize>)>,
@@ -84,7 +90,12 @@ pub struct Filled {
 impl Filled {
     /// Text in which nothing is taken for a variable.
     pub(crate) fn verbatim(span: &Span) -> Self {
-        Self { text: span.text().to_owned(), problems: Vec::new(), origin: span.clone(), values: Vec::new() }
+        Self { text: span.text().to_owned(), ..Self::empty(span) }
+    }
+
+    fn empty(span: &Span) -> Self {
+        let origin = span.clone();
+        Self { text: String::new(), problems: Vec::new(), unfilled: Vec::new(), origin, values: Vec::new() }
     }
 
     /// Where a part of the filled text came from. Any part of a value maps to the whole of its variable.
@@ -93,9 +104,9 @@ impl Filled {
     }
 
     /// The same place, as a syntax tree holds it.
-    pub(crate) fn position(&self, range: Range<usize>) -> TreeSpan {
+    pub(crate) fn position(&self, range: Range<usize>, near: &mut usize) -> TreeSpan {
         let Range { start, end } = self.original(range);
-        TreeSpan::new(self.source().location(start), self.source().location(end))
+        TreeSpan::new(self.source().location_near(start, near), self.source().location_near(end, near))
     }
 
     pub(crate) fn source(&self) -> &Arc<Source> {
@@ -119,15 +130,15 @@ impl Filled {
 }
 
 pub fn fill(span: &Span, variables: &Variables) -> Filled {
-    fill_except(span, variables, &[])
+    fill_except(span, variables, &[], &RUN)
 }
 
 /// Leaves alone the ranges of the file in `comments`, which are in order.
-pub(crate) fn fill_except(span: &Span, variables: &Variables, comments: &[Range<usize>]) -> Filled {
+pub(crate) fn fill_except(span: &Span, variables: &Variables, comments: &[Range<usize>], syntax: &Syntax) -> Filled {
     let (text, base) = (span.text(), span.range.start);
-    let mut filled = Filled { text: String::new(), problems: Vec::new(), origin: span.clone(), values: Vec::new() };
+    let mut filled = Filled::empty(span);
     let mut copied = 0;
-    for (at, _) in text.match_indices(['$', '{']) {
+    for (at, _) in text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'$' | b'{')) {
         let comment = comments.get(comments.partition_point(|comment| comment.end <= base + at));
         if at < copied || comment.is_some_and(|comment| comment.start <= base + at) {
             continue;
@@ -137,7 +148,12 @@ pub(crate) fn fill_except(span: &Span, variables: &Variables, comments: &[Range<
         let value = match variables.get(reference.name) {
             _ if reference.bare && text[..at].ends_with('\\') => continue,
             Some(value) => value,
-            None if reference.bare => continue,
+            None if reference.bare && !stands_alone(text, at..at + reference.length, syntax) => continue,
+            None if syntax.extended => {
+                let name = without_namespace(reference.name);
+                filled.unfilled.push(name.to_owned());
+                format!("${{{name}}}")
+            }
             None => {
                 filled.problems.push(variables.unknown(reference.name, span.source.span(place.clone())));
                 format!("${{{}}}", reference.name)
@@ -156,6 +172,13 @@ pub(crate) fn fill_except(span: &Span, variables: &Variables, comments: &[Range<
     }
     filled.text.push_str(&text[copied..]);
     filled
+}
+
+/// Whether a `$x` with no value is to be taken for a variable, and not for part of `v$session` or `$body$`.
+fn stands_alone(text: &str, place: Range<usize>, syntax: &Syntax) -> bool {
+    let in_name = syntax.signs_in_names && text[..place.start].ends_with(char::is_alphanumeric);
+    let in_quote = syntax.dollar_quotes && (text[place.end..].starts_with('$') || text[..place.start].ends_with('$'));
+    syntax.extended && !in_name && !in_quote
 }
 
 /// A variable as it is written.

@@ -119,6 +119,13 @@ impl<'a> Runner<'a> {
             }
             StatementKind::Use(_) | StatementKind::Set { .. } | StatementKind::NoOp => {}
             StatementKind::Unsupported(refusal) | StatementKind::Invalid(refusal) => return Err(refusal.error.clone()),
+            StatementKind::AlterTable { .. }
+            | StatementKind::Update(_)
+            | StatementKind::Delete(_)
+            | StatementKind::Rename(_)
+            | StatementKind::LoadFiles { .. } => {
+                return Err(Diagnostic::new("this statement is read for lineage, and cannot be run").into());
+            }
         }
         for write in &statement.writes {
             self.mark_edited(&write.table).await?;

@@ -50,14 +50,17 @@ impl Level {
 
 fn rank(token: &Token) -> Option<Rank> {
     match (token, keyword(token)) {
-        (_, UNION | INTERSECT | EXCEPT | MINUS | JOIN | LATERAL) => Some(Rank::Relation),
+        (_, UNION | INTERSECT | EXCEPT | MINUS | JOIN | LATERAL | PIVOT | UNPIVOT) => Some(Rank::Relation),
         (Token::Comma, _) | (_, WHEN | THEN | ELSE) => Some(Rank::List),
-        (_, OR) => Some(Rank::Or),
+        (_, OR | XOR) => Some(Rank::Or),
         (_, AND) => Some(Rank::And),
         // Its `AND` would end a chain of the tighter rank.
         (_, BETWEEN) => Some(Rank::Or),
         (_, NOT | IS | IN | LIKE | ILIKE | RLIKE | REGEXP | DIV | INTERVAL) => Some(Rank::Other),
-        (Token::Word(_) | Token::Number(..) | Token::SingleQuotedString(_) | Token::EOF, _) => None,
+        (_, MOD | AT | SIMILAR | PRIOR | BINARY | NOTNULL) => Some(Rank::Other),
+        (Token::Word(_) | Token::Number(..) | Token::SingleQuotedString(_) | Token::Placeholder(_) | Token::EOF, _) => {
+            None
+        }
         _ => Some(Rank::Other),
     }
 }
@@ -79,6 +82,8 @@ pub(super) fn check(tokens: &[TokenWithSpan], source: &Arc<Source>) -> Result<()
             }
         } else if let Some(rank) = rank(token) {
             level.operator(rank);
+        } else {
+            continue;
         }
         let refuse = |message: String, help: &str| Err(Diagnostic::new(message).at(source.locate(*span)).help(help));
         if outer.len() > MAX_NESTING {

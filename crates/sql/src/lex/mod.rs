@@ -4,45 +4,49 @@
 //! positions would be those of the filled text.
 
 mod depth;
+mod detect;
+mod foreign;
 mod split;
 mod text;
 
 use std::ops::Range;
 
+use split::{Form, Literal};
 pub(crate) use split::{Piece, split};
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Span as TreeSpan, Token, TokenWithSpan, Word};
 
+use crate::dialect::Syntax;
 use crate::limits::MAX_STATEMENT_BYTES;
 use crate::variables::Reference;
 use crate::{Diagnostic, Filled};
 
-/// The tokens of one statement, without spaces or comments, and ending in `EOF`.
-pub(crate) fn tokens(filled: &Filled) -> Result<Vec<TokenWithSpan>, Diagnostic> {
+/// The tokens of one statement, without spaces or comments, after the token of its syntax and before `EOF`.
+pub(crate) fn tokens(filled: &Filled, syntax: &Syntax) -> Result<Vec<TokenWithSpan>, Diagnostic> {
     if filled.text.len() > MAX_STATEMENT_BYTES {
         return Err(Diagnostic::new(format!("this statement is longer than {} MB", MAX_STATEMENT_BYTES >> 20))
             .at(filled.span(0..1))
             .help("split it; rows belong in a data file"));
     }
-    let mut lexer = Lexer { filled, at: 0, tokens: Vec::new() };
+    let mut lexer = Lexer::new(filled, syntax);
     while let Some(start) = lexer.skip_blanks()? {
         let token = lexer.token()?;
         lexer.push(token, start..lexer.at);
     }
     let mut tokens = lexer.tokens;
-    let last = tokens.last().map_or_else(|| filled.position(0..0), |token| token.span);
+    let last = tokens[1..].last().map_or_else(|| filled.position(0..0, &mut 0), |token| token.span);
     tokens.push(TokenWithSpan::new(Token::EOF, last));
-    depth::check(&tokens, filled.source())?;
+    depth::check(&tokens[1..], filled.source())?;
     standardise_windows(&mut tokens);
     Ok(tokens)
 }
 
 /// Names and dots alone, quotes or no quotes: what can be told of text that has no proper tokens.
-pub(crate) fn words(filled: &Filled) -> Vec<TokenWithSpan> {
-    let mut lexer = Lexer { filled, at: 0, tokens: Vec::new() };
+pub(crate) fn words(filled: &Filled, syntax: &Syntax) -> Vec<TokenWithSpan> {
+    let mut lexer = Lexer::new(filled, syntax);
     while let Some(first) = lexer.rest().chars().next() {
         let start = lexer.at;
-        match (split::comment_length(lexer.rest()), word_length(lexer.rest())) {
+        match (split::comment_length(lexer.rest(), syntax), word_length(lexer.rest(), syntax)) {
             (Some(Ok(length)), _) => lexer.at += length,
             (Some(Err(())), _) => break,
             (None, 0) => {
@@ -62,11 +66,21 @@ pub(crate) fn words(filled: &Filled) -> Vec<TokenWithSpan> {
 
 struct Lexer<'a> {
     filled: &'a Filled,
+    syntax: &'a Syntax,
     at: usize,
     tokens: Vec<TokenWithSpan>,
+    /// The line of the last token, near which the next one's is looked for.
+    line: usize,
 }
 
 impl<'a> Lexer<'a> {
+    fn new(filled: &'a Filled, syntax: &'a Syntax) -> Self {
+        let mut tokens = Vec::with_capacity(filled.text.len().min(1 << 16) / 2 + 2);
+        // sqlparser's parser has no room for state of ours, so the syntax travels as its first token.
+        tokens.push(TokenWithSpan::wrap(Token::Char(syntax.id.into())));
+        Self { filled, syntax, at: 0, tokens, line: 0 }
+    }
+
     fn rest(&self) -> &'a str {
         &self.filled.text[self.at..]
     }
@@ -85,7 +99,7 @@ impl<'a> Lexer<'a> {
     fn skip_blanks(&mut self) -> Result<Option<usize>, Diagnostic> {
         loop {
             self.at = self.filled.text.len() - self.rest().trim_start_matches(split::is_blank).len();
-            match split::comment_length(self.rest()) {
+            match split::comment_length(self.rest(), self.syntax) {
                 Some(Ok(length)) => self.at += length,
                 Some(Err(())) => {
                     return Err(self.error(2, "this comment is never closed").help("each `/*` needs its own `*/`"));
@@ -96,7 +110,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn push(&mut self, mut token: Token, range: Range<usize>) {
-        let span = self.filled.position(range);
+        let span = self.filled.position(range, &mut self.line);
         match (self.tokens.last_mut().map(|last| (&mut last.token, &mut last.span)), &mut token) {
             (Some((Token::SingleQuotedString(text), whole)), Token::SingleQuotedString(more)) => {
                 text.push_str(more);
@@ -107,6 +121,12 @@ impl<'a> Lexer<'a> {
             (Some((Token::Word(word), _)), Token::Period) | (Some((Token::Period, _)), Token::Word(word)) => {
                 word.keyword = Keyword::NoKeyword;
             }
+            // Oracle's `(+)` makes a join outer, which changes no lineage.
+            (Some((Token::Plus, _)), Token::RParen) if self.syntax.extended => {
+                if self.tokens[self.tokens.len() - 2].token == Token::LParen {
+                    return self.tokens.truncate(self.tokens.len() - 2);
+                }
+            }
             _ => {}
         }
         self.tokens.push(TokenWithSpan::new(token, span));
@@ -114,55 +134,77 @@ impl<'a> Lexer<'a> {
 
     fn token(&mut self) -> Result<Token, Diagnostic> {
         let rest = self.rest();
+        if let Some(literal) = split::literal(rest, self.syntax) {
+            return self.literal(literal);
+        }
         match rest.as_bytes() {
-            [b'\'' | b'"', ..] => return Ok(Token::SingleQuotedString(text::unescape(self.quoted(0)?))),
-            [b'r' | b'R', b'\'' | b'"', ..] => return Ok(Token::SingleQuotedString(inside(self.quoted(1)?).into())),
             [b'x' | b'X', b'\'' | b'"', ..] => return self.hex(),
-            [b'`', ..] => return self.quoted_name(),
+            [b'0'..=b'9' | b'.', ..] if let Some(length) = text::number_length(rest).filter(|_| !self.in_name()) => {
+                return Ok(Token::Number(self.take(length).to_owned(), false));
+            }
             _ => {}
         }
+        match word_length(rest, self.syntax) {
+            0 => self.symbol(),
+            length => Ok(word(self.take(length))),
+        }
+    }
+
+    /// Whether the next digit or dot goes on with a name, as in `t.1d`.
+    fn in_name(&self) -> bool {
         let after_dot = matches!(self.tokens.last(), Some(last) if last.token == Token::Period);
         let after_name = self.filled.text[..self.at].ends_with(|c| is_word(c) || matches!(c, '`' | ')' | ']' | '}'));
-        let starts_name = after_dot || (after_name && rest.starts_with('.'));
-        if let Some(length) = text::number_length(rest).filter(|_| !starts_name) {
-            return Ok(Token::Number(self.take(length).to_owned(), false));
-        }
-        match word_length(rest) {
-            0 => self.symbol(),
-            length => Ok(Token::make_word(self.take(length), None)),
-        }
+        after_dot || (after_name && self.rest().starts_with('.'))
     }
 
-    /// A literal with its quotes, which begins after a prefix of `prefix` bytes.
-    fn quoted(&mut self, prefix: usize) -> Result<&'a str, Diagnostic> {
-        match split::quoted_length(&self.rest()[prefix..], prefix > 0) {
-            Some(length) => Ok(&self.take(prefix + length)[prefix..]),
-            None => Err(self
-                .error(prefix + 1, "this quote is never closed")
-                .help("close it; inside a string, write a quote as \\' and a backslash as \\\\")),
+    /// A literal with its quotes, and without its prefix.
+    fn quoted(&mut self, literal: Literal) -> Result<&'a str, Diagnostic> {
+        let help = match self.syntax.backslash_escapes {
+            true => "close it; inside a string, write a quote as \\' and a backslash as \\\\",
+            false => "close it; inside a string, write a quote twice",
+        };
+        match literal.length(self.rest()) {
+            Some(length) => Ok(&self.take(length)[literal.prefix..]),
+            None => Err(self.error(literal.prefix + 1, "this quote is never closed").help(help)),
         }
     }
 
-    fn hex(&mut self) -> Result<Token, Diagnostic> {
-        let not_hex = self.error(2, "X'…' holds hexadecimal digits only");
-        let digits = inside(self.quoted(1)?);
-        digits.chars().all(|c| c.is_ascii_hexdigit()).then(|| Token::HexStringLiteral(digits.into())).ok_or(not_hex)
-    }
-
-    fn quoted_name(&mut self) -> Result<Token, Diagnostic> {
+    fn literal(&mut self, literal: Literal) -> Result<Token, Diagnostic> {
         let start = self.at;
-        let name = inside(self.quoted(0)?).replace("``", "`");
+        let quoted = self.quoted(literal)?;
+        let text = match literal.form {
+            Form::Escaped => text::unescape(quoted),
+            Form::Plain => inside(quoted).replace(&quoted[..1].repeat(2), &quoted[..1]),
+            Form::Raw => inside(quoted).to_owned(),
+            Form::Marked(mark) => quoted[mark..quoted.len() - mark].to_owned(),
+        };
+        if literal.quote != '`' && !(literal.quote == '"' && self.syntax.double_quoted_names) {
+            return Ok(Token::SingleQuotedString(text));
+        }
         // sqlparser would print these as other names.
-        if name.is_empty() || name.contains("``") || name.contains("\\`") {
+        if text.is_empty() || text.contains("``") || text.contains("\\`") {
             return Err(Diagnostic::new("a name cannot be empty, or have a backquote after a backquote or backslash")
                 .at(self.filled.span(start..self.at))
                 .help("rename it"));
         }
-        Ok(Token::make_word(&name, Some('`')))
+        Ok(Token::Word(Word { value: text, quote_style: Some('`'), keyword: Keyword::NoKeyword }))
+    }
+
+    fn hex(&mut self) -> Result<Token, Diagnostic> {
+        let not_hex = self.error(2, "X'…' holds hexadecimal digits only");
+        let literal = Literal { prefix: 1, quote: self.rest().as_bytes()[1].into(), form: Form::Raw };
+        let digits = inside(self.quoted(literal)?);
+        digits.chars().all(|c| c.is_ascii_hexdigit()).then(|| Token::HexStringLiteral(digits.into())).ok_or(not_hex)
     }
 
     fn symbol(&mut self) -> Result<Token, Diagnostic> {
         let (length, token) = match self.rest().as_bytes() {
+            [b',', ..] => (1, Token::Comma),
+            _ if self.syntax.extended
+                && let Some(found) = foreign::symbol(self.rest(), self.syntax) =>
+            {
+                found
+            }
             [b'<', b'=', b'>', ..] => (3, Token::Spaceship),
             [b'<', b'>', ..] | [b'!', b'=', ..] => (2, Token::Neq),
             [b'<', b'=', ..] | [b'!', b'>', ..] => (2, Token::LtEq),
@@ -187,7 +229,6 @@ impl<'a> Lexer<'a> {
             [b')', ..] => (1, Token::RParen),
             [b'[', ..] => (1, Token::LBracket),
             [b']', ..] => (1, Token::RBracket),
-            [b',', ..] => (1, Token::Comma),
             [b'.', ..] => (1, Token::Period),
             [b':', ..] => (1, Token::Colon),
             [b';', ..] => (1, Token::SemiColon),
@@ -227,15 +268,28 @@ fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-/// A variable with no value counts as part of a name, so that the rest of the statement is still understood.
-fn word_length(text: &str) -> usize {
-    let mut rest = text;
-    loop {
-        rest = rest.trim_start_matches(is_word);
-        match Reference::starting(rest) {
-            Some(reference) if !reference.bare => rest = &rest[reference.length..],
-            _ => return text.len() - rest.len(),
+/// No keyword has one letter, or ends in a digit unless it is a type, which is read by its text. Many names do.
+fn word(text: &str) -> Token {
+    match text.as_bytes() {
+        [_] | [.., b'0'..=b'9'] => {
+            Token::Word(Word { value: text.to_owned(), quote_style: None, keyword: Keyword::NoKeyword })
         }
+        _ => Token::make_word(text, None),
+    }
+}
+
+/// A variable with no value counts as part of a name, so that the rest of the statement is still understood.
+fn word_length(text: &str, syntax: &Syntax) -> usize {
+    let mut at = 0;
+    loop {
+        at += match text.as_bytes().get(at) {
+            Some(b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_') => 1,
+            Some(b'$' | b'{') if let Some(it) = Reference::starting(&text[at..]).filter(|it| !it.bare) => it.length,
+            // A database link, as in `orders@crm`, is part of the table's name.
+            Some(b'$' | b'#' | b'@') if at > 0 && syntax.signs_in_names => 1,
+            Some(0x80..) if let Some(letter) = text[at..].chars().next().filter(|c| is_word(*c)) => letter.len_utf8(),
+            _ => return at,
+        };
     }
 }
 

@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use super::{is_word, word_length};
+use super::{foreign, word_length};
+use crate::dialect::Syntax;
 
 /// One statement, without its `;` and the comments around it.
 #[derive(Debug, Default)]
@@ -14,50 +15,112 @@ pub(crate) struct Piece {
 }
 
 /// The statements in `within`. A quote that is never closed spoils its own statement alone.
-pub(crate) fn split(text: &str, within: Range<usize>) -> Vec<Piece> {
+pub(crate) fn split(text: &str, within: Range<usize>, syntax: &Syntax) -> Vec<Piece> {
+    let text = &text[..within.end];
     let mut pieces = Vec::new();
     let mut current: Option<Piece> = None;
     // The arguments of a command may be paths such as `/data/*`.
     let mut in_command = false;
     // Remembered so that the search for an end fails only once for each kind.
     let mut unclosed: Vec<char> = Vec::new();
+    let mut client = foreign::Client::default();
     let mut at = within.start;
-    while let Some(first) = text[at..within.end].chars().next() {
-        let rest = &text[at..within.end];
+    while let Some(first) = text[at..].chars().next() {
+        if is_blank(first) {
+            at += first.len_utf8();
+            continue;
+        }
+        let rest = &text[at..];
         let can_close = !unclosed.contains(&first);
-        let comment = (can_close && !(in_command && first == '/')).then(|| comment_length(rest)).flatten();
+        let is_argument = in_command && matches!(first, '/' | '#');
+        let comment = (can_close && !is_argument).then(|| comment_length(rest, syntax)).flatten();
         if let Some(Ok(length)) = comment {
             current.iter_mut().for_each(|piece| piece.comments.push(at..at + length));
             at += length;
             continue;
         }
-        let length = match first {
-            '\'' | '"' | '`' if can_close => quoted_length(rest, is_raw_prefix(&text[within.start..at], first)),
-            _ if comment.is_some() => None,
-            _ => Some(word_length(rest).max(first.len_utf8())),
-        };
-        let length = length.unwrap_or_else(|| {
-            unclosed.push(first);
-            1
-        });
-        if first == ';' {
+        let statement = current.as_ref().map(|piece| &text[piece.range.clone()]);
+        let ending = syntax.extended.then(|| client.ending(text, at, statement, syntax)).flatten();
+        if let Some(length) = ending.or((first == ';').then_some(1)) {
             pieces.extend(current.take());
             in_command = false;
-        } else if !is_blank(first) {
-            let piece = current.get_or_insert_with(|| {
-                in_command = ["set", "add", "dfs", "!"].iter().any(|word| word.eq_ignore_ascii_case(&rest[..length]));
-                Piece { range: at..at, comments: Vec::new() }
-            });
-            piece.range.end = at + length;
+            at += length;
+            continue;
         }
+        let length = match literal(rest, syntax) {
+            Some(literal) if !unclosed.contains(&literal.quote) => literal.length(rest).ok_or(literal.quote),
+            _ if comment.is_some() => Err(first),
+            _ => Ok(word_length(rest, syntax).max(first.len_utf8())),
+        };
+        let length = length.unwrap_or_else(|opening| {
+            unclosed.push(opening);
+            1
+        });
+        let piece = current.get_or_insert_with(|| {
+            in_command = ["set", "add", "dfs", "!"].iter().any(|word| word.eq_ignore_ascii_case(&rest[..length]));
+            Piece { range: at..at, comments: Vec::new() }
+        });
         at += length;
+        piece.range.end = at;
     }
     pieces.extend(current);
     pieces
 }
 
-fn is_raw_prefix(before: &str, quote: char) -> bool {
-    quote != '`' && before.strip_suffix(['r', 'R']).is_some_and(|earlier| !earlier.ends_with(is_word))
+/// How a string or a quoted name is written.
+#[derive(Clone, Copy)]
+pub(super) struct Literal {
+    /// The bytes before the quote, as in `r'…'`.
+    pub prefix: usize,
+    pub quote: char,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    /// With backslash escapes and doubled quotes.
+    Escaped,
+    /// With doubled quotes alone.
+    Plain,
+    /// Ends at the first quote.
+    Raw,
+    /// PostgreSQL's `$tag$ … $tag$` and Oracle's `q'[ … ]'`, with the length of the mark at each end.
+    Marked(usize),
+}
+
+/// The literal that `text` starts with, if it does.
+pub(super) fn literal(text: &str, syntax: &Syntax) -> Option<Literal> {
+    let usual = if syntax.backslash_escapes { Form::Escaped } else { Form::Plain };
+    let (prefix, form) = match text.as_bytes() {
+        [b'`', ..] => (0, Form::Plain),
+        [b'\'' | b'"', ..] => (0, usual),
+        [b'r' | b'R', b'\'' | b'"', ..] if syntax.backslash_escapes => (1, Form::Raw),
+        _ if !syntax.extended => return None,
+        [b'n' | b'N' | b'b' | b'B', b'\'', ..] => (1, usual),
+        [b'e' | b'E', b'\'', ..] if syntax.dollar_quotes => (1, Form::Escaped),
+        [b'q' | b'Q', b'\'', b'!'..=b'~', ..] if !syntax.backslash_escapes => (1, Form::Marked(2)),
+        [b'$', ..] if syntax.dollar_quotes => (0, Form::Marked(foreign::dollar_mark(text)?.len())),
+        _ => return None,
+    };
+    Some(Literal { prefix, quote: text.as_bytes()[prefix].into(), form })
+}
+
+impl Literal {
+    /// With its prefix and quotes. `None` if it is never closed.
+    pub fn length(self, text: &str) -> Option<usize> {
+        let text = &text[self.prefix..];
+        let length = match self.form {
+            Form::Escaped | Form::Plain => quoted_length(text, self.form == Form::Escaped)?,
+            Form::Raw => text[1..].find(self.quote)? + 2,
+            Form::Marked(mark) if self.quote == '$' => text[mark..].find(&text[..mark])? + 2 * mark,
+            Form::Marked(mark) => {
+                let open = &text[1..mark];
+                let close = "([{<".find(open).map_or(open, |at| &")]}>"[at..=at]);
+                text[mark..].find(&format!("{close}'"))? + 2 * mark
+            }
+        };
+        Some(self.prefix + length)
+    }
 }
 
 /// A byte order mark is left inside a file when files are joined.
@@ -65,17 +128,22 @@ pub(super) fn is_blank(c: char) -> bool {
     c.is_whitespace() || c == '\u{feff}'
 }
 
+pub(super) fn line_length(text: &str) -> usize {
+    text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(text.len())
+}
+
 /// The length of the comment or hint that `text` starts with, if it does; an error if it has no end.
-pub(super) fn comment_length(text: &str) -> Option<Result<usize, ()>> {
+pub(super) fn comment_length(text: &str, syntax: &Syntax) -> Option<Result<usize, ()>> {
     match text.as_bytes() {
-        [b'-', b'-', ..] => Some(Ok(text.find(['\n', '\r']).unwrap_or(text.len()))),
-        [b'/', b'*', ..] => Some(block_comment_length(text.as_bytes()).ok_or(())),
+        [b'-', b'-', ..] => Some(Ok(line_length(text))),
+        [b'/', b'*', ..] if syntax.nested_comments => Some(nested_comment_length(text.as_bytes()).ok_or(())),
+        [b'/', b'*', ..] => Some(text[2..].find("*/").map(|end| end + 4).ok_or(())),
+        [b'#', ..] if syntax.hash_comments && !text.starts_with("#{") => Some(Ok(line_length(text))),
         _ => None,
     }
 }
 
-/// Comments nest, as in Spark.
-fn block_comment_length(text: &[u8]) -> Option<usize> {
+fn nested_comment_length(text: &[u8]) -> Option<usize> {
     let (mut depth, mut at) = (1, 2);
     while depth > 0 {
         match text.get(at..at + 2)? {
@@ -87,16 +155,16 @@ fn block_comment_length(text: &[u8]) -> Option<usize> {
     Some(at)
 }
 
-/// The length of the string or backquoted name that `text` starts with. Nothing is escaped in a `raw` one.
-pub(super) fn quoted_length(text: &str, raw: bool) -> Option<usize> {
+/// The length of the string or quoted name that `text` starts with. Nothing is escaped in backquotes.
+pub(super) fn quoted_length(text: &str, escapes: bool) -> Option<usize> {
     let bytes = text.as_bytes();
     let quote = *bytes.first()?;
     let mut at = 1;
     loop {
         match *bytes.get(at)? {
-            b'\\' if !raw && quote != b'`' => at += 2,
+            b'\\' if escapes && quote != b'`' => at += 2,
             byte if byte != quote => at += 1,
-            _ if !raw && bytes.get(at + 1) == Some(&quote) => at += 2,
+            _ if bytes.get(at + 1) == Some(&quote) => at += 2,
             _ => return Some(at + 1),
         }
     }

@@ -1,6 +1,7 @@
 //! What string and number literals stand for.
 
 use super::{inside, is_word, word_length};
+use crate::dialect::RUN;
 
 /// The value of a string literal, given with its quotes.
 pub(super) fn unescape(literal: &str) -> String {
@@ -68,7 +69,7 @@ pub(super) fn number_length(text: &str) -> Option<usize> {
         [b'e' | b'E', b'0'..=b'9', ..] => digits(mantissa + 1),
         _ => mantissa,
     };
-    let suffix = &text[end..end + word_length(&text[end..])];
+    let suffix = &text[end..end + word_length(&text[end..], &RUN)];
     let is_type = ["", "y", "s", "l", "f", "d", "bd"].iter().any(|known| known.eq_ignore_ascii_case(suffix));
     // With a point or a sign in it, it cannot be a name; the parser refuses its suffix.
     (is_type || !text[..end].chars().all(is_word)).then_some(end + suffix.len())

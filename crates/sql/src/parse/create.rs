@@ -8,7 +8,7 @@ use sqlparser::tokenizer::{Span as TreeSpan, Token};
 use super::select::{query, query_in_brackets};
 use super::tokens::{Tokens, error_at};
 use super::{Context, Parsed, hive_type};
-use crate::{Column, CreateTable, CreateView, Schema, StatementKind, Type};
+use crate::{Column, CreateTable, CreateView, Schema, StatementKind, TableRef, Type};
 
 /// After `CREATE`. `None` if it is neither a table nor a view that is being created.
 pub(super) fn create(parser: &mut Parser, context: &Context) -> Parsed<Option<StatementKind>> {
@@ -25,19 +25,32 @@ pub(super) fn create(parser: &mut Parser, context: &Context) -> Parsed<Option<St
     })
 }
 
+impl CreateTable {
+    pub(super) fn new(table: TableRef) -> Self {
+        Self {
+            table,
+            if_not_exists: false,
+            like: None,
+            schema: Schema::default(),
+            partitioned_by: Vec::new(),
+            comment: None,
+            external: false,
+            temporary: false,
+            location: None,
+            query: None,
+        }
+    }
+}
+
+/// From the table's name to its `LIKE`.
+pub(super) fn table_head(parser: &mut Parser, context: &Context) -> Parsed<CreateTable> {
+    let (if_not_exists, table) = (parser.eat("IF NOT EXISTS"), context.table(parser)?);
+    let like = parser.eat("LIKE").then(|| context.table(parser)).transpose()?;
+    Ok(CreateTable { if_not_exists, like, ..CreateTable::new(table) })
+}
+
 fn table(parser: &mut Parser, context: &Context) -> Parsed<CreateTable> {
-    let mut table = CreateTable {
-        if_not_exists: parser.eat("IF NOT EXISTS"),
-        table: context.table(parser)?,
-        like: parser.eat("LIKE").then(|| context.table(parser)).transpose()?,
-        schema: Schema::default(),
-        partitioned_by: Vec::new(),
-        comment: None,
-        external: false,
-        temporary: false,
-        location: None,
-        query: None,
-    };
+    let mut table = table_head(parser, context)?;
     let place = parser.place();
     if table.like.is_none() && !query_in_brackets(parser, 0) {
         table.schema.columns = parser.optional_list(column_or_constraint)?.into_iter().flatten().collect();
@@ -48,6 +61,9 @@ fn table(parser: &mut Parser, context: &Context) -> Parsed<CreateTable> {
         table.query = Some(context.query(*query(parser)?));
     }
     settle_columns(&mut table, place)?;
+    if table.schema.columns.is_empty() && table.like.is_none() && table.query.is_none() {
+        return error_at(place, "this table has no columns", "list them in brackets, or add LIKE or AS SELECT");
+    }
     Ok(table)
 }
 
@@ -98,7 +114,7 @@ fn storage_clause(parser: &mut Parser) -> Parsed<bool> {
     Ok(true)
 }
 
-fn settle_columns(table: &mut CreateTable, place: TreeSpan) -> Parsed<()> {
+pub(super) fn settle_columns(table: &mut CreateTable, place: TreeSpan) -> Parsed<()> {
     let Schema { columns, partitions } = &mut table.schema;
     if table.query.is_none() {
         for name in table.partitioned_by.drain(..) {
@@ -112,9 +128,6 @@ fn settle_columns(table: &mut CreateTable, place: TreeSpan) -> Parsed<()> {
     if let Some(name) = repeated(table.schema.all().map(|column| column.name.as_str())) {
         let help = "remove one; a partition column is declared in PARTITIONED BY alone";
         return error_at(place, &format!("the column `{name}` is declared twice"), help);
-    }
-    if table.schema.columns.is_empty() && table.like.is_none() && table.query.is_none() {
-        return error_at(place, "this table has no columns", "list them in brackets, or add LIKE or AS SELECT");
     }
     Ok(())
 }

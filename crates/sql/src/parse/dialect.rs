@@ -7,7 +7,7 @@ use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
 
 use super::tokens::Tokens;
-use super::{Parsed, expression};
+use super::{Parsed, expression, extended};
 use crate::lex::keyword;
 
 /// How tightly operators bind, as in Spark: https://spark.apache.org/docs/latest/api/sql/
@@ -52,6 +52,12 @@ impl Dialect for Hive {
     fn get_next_precedence(&self, parser: &Parser) -> Option<Parsed<u8>> {
         let is_predicate = |word| matches!(word, IN | BETWEEN | LIKE | ILIKE | RLIKE | REGEXP);
         let binding = match parser.ahead(0) {
+            Token::Comma | Token::RParen => Binding::None,
+            _ if parser.extended()
+                && let Some(binding) = extended::binding(parser) =>
+            {
+                binding
+            }
             Token::Mul | Token::Div | Token::Mod => Binding::Product,
             Token::Plus | Token::Minus | Token::StringConcat => Binding::Sum,
             Token::Ampersand => Binding::BitAnd,

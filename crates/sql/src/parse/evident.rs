@@ -3,11 +3,9 @@
 //! This only ever holds other tasks back, so it errs towards naming a table.
 
 use sqlparser::keywords::Keyword::*;
-use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
 
 use super::Context;
-use super::dialect::Hive;
 use super::tokens::Tokens;
 use crate::lex::{self, keyword};
 use crate::{Diagnostic, Refusal};
@@ -25,19 +23,19 @@ const BEFORE_TARGET: [&str; 9] = [
 ];
 
 pub(crate) fn evident(error: Diagnostic, context: &Context) -> Refusal {
-    let words = lex::words(context.filled);
+    let words = lex::words(context.filled, context.syntax);
     let has = |word| words.iter().any(|token| keyword(&token.token) == word);
-    let first = words.first().map_or(NoKeyword, |token| keyword(&token.token));
+    let first = words.get(1).map_or(NoKeyword, |token| keyword(&token.token));
     // CREATE TABLE … AS SELECT, or ALTER TABLE that points a table at other files.
     let fills_table = (first == CREATE && has(SELECT)) || (first == ALTER && (has(LOCATION) || has(EXCHANGE)));
     let mut refusal = Refusal { error, writes: Vec::new(), reads: Vec::new(), declares_only: true };
     if matches!(first, SHOW | DESCRIBE | DESC | EXPLAIN | GRANT | REVOKE) {
         return refusal;
     }
-    let mut parser = Parser::new(&Hive).with_tokens_with_locations(words);
+    let mut parser = super::parser(words);
     while *parser.ahead(0) != Token::EOF {
         let is_target = parser.eat_any(&BEFORE_TARGET)
-            || (parser.index() == 0 && parser.eat("UPDATE"))
+            || (parser.index() == 1 && parser.eat("UPDATE"))
             || (fills_table && parser.eat_any(&["TABLE IF NOT EXISTS", "TABLE"]))
             || (!parser.sees("OVERWRITE DIRECTORY") && !parser.sees("OVERWRITE LOCAL") && parser.eat("OVERWRITE"));
         if is_target {

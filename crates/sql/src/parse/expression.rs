@@ -8,12 +8,20 @@ use sqlparser::tokenizer::Token;
 use super::dialect::Binding;
 use super::select::{query, query_in_brackets};
 use super::tokens::{Tokens, error_at};
-use super::{Parsed, hive_type};
+use super::{Parsed, extended, hive_type};
 use crate::Type;
 use crate::lex::keyword;
 
 /// `None` leaves the operand to sqlparser.
 pub(super) fn prefix(parser: &mut Parser) -> Parsed<Option<Expr>> {
+    if let Some(column) = qualified_column(parser)? {
+        return Ok(Some(column));
+    }
+    if parser.extended()
+        && let Some(operand) = extended::operand(parser)?
+    {
+        return Ok(Some(operand));
+    }
     Ok(Some(match (parser.ahead(0), parser.ahead(1)) {
         (Token::Word(_), Token::Arrow) => return Ok(None),
         (Token::Word(word), _) => return word_first(parser, word.keyword),
@@ -31,6 +39,21 @@ pub(super) fn prefix(parser: &mut Parser) -> Parsed<Option<Expr>> {
         (Token::LParen, _) => return Ok(None),
         _ => return parser.expecting("an expression"),
     }))
+}
+
+/// `t.a`, the commonest operand, which sqlparser would take several steps over.
+fn qualified_column(parser: &mut Parser) -> Parsed<Option<Expr>> {
+    let (Token::Word(_), Token::Period, Token::Word(_)) = (parser.ahead(0), parser.ahead(1), parser.ahead(2)) else {
+        return Ok(None);
+    };
+    if matches!(parser.ahead(3), Token::Period | Token::LParen | Token::LBracket | Token::Arrow) {
+        return Ok(None);
+    }
+    let table = parser.name()?;
+    parser.advance_token();
+    let is_sequence = parser.syntax().signs_in_names && parser.sees_any(&["NEXTVAL", "CURRVAL"]);
+    let column = parser.name()?;
+    Ok(Some(if is_sequence { extended::parameter(column) } else { Expr::CompoundIdentifier(vec![table, column]) }))
 }
 
 fn word_first(parser: &mut Parser, word: Keyword) -> Parsed<Option<Expr>> {
@@ -55,6 +78,7 @@ fn word_first(parser: &mut Parser, word: Keyword) -> Parsed<Option<Expr>> {
         OVERLAY if has_argument_word(parser, PLACING) => after_word(parser, Parser::parse_overlay_expr)?,
         POSITION if has_argument_word(parser, IN) => after_word(parser, position)?,
         SUBSTR | SUBSTRING if has_argument_word(parser, FROM) => parser.parse_substring()?,
+        _ if is_call && parser.extended() => extended::call(parser)?,
         _ if is_call => {
             let name = parser.name()?;
             parser.parse_function(vec![name].into())?
@@ -126,16 +150,19 @@ fn cast(parser: &mut Parser, kind: CastKind) -> Parsed<Expr> {
     })
 }
 
-fn cast_to(kind: CastKind, operand: Expr, target: &Type) -> Expr {
+pub(super) fn cast_to(kind: CastKind, operand: Expr, target: &Type) -> Expr {
     Expr::Cast { kind, expr: Box::new(operand), data_type: target.to_ast(), array: false, format: None }
 }
 
 /// A number with a type suffix, such as `1L`, becomes a cast.
 fn number(parser: &mut Parser, sign: &str) -> Parsed<Expr> {
     let token = parser.next_token();
-    let written = token.token.to_string();
+    let Token::Number(written, _) = &token.token else { return parser.expected("a number", token) };
     let digits = written.trim_end_matches(|c: char| c.is_alphabetic() || c == '_');
     let literal = |text: &str| Expr::Value(Value::Number(text.to_owned(), false).with_span(token.span));
+    if written.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Ok(literal(digits));
+    }
     let signed = format!("{sign}{digits}");
     let target = match written[digits.len()..].to_uppercase().as_str() {
         _ if digits.parse::<f64>().is_err() => None,
@@ -168,6 +195,11 @@ fn decimal_type(digits: &str) -> Option<Type> {
 
 /// `None` leaves the operator to sqlparser.
 pub(super) fn infix(parser: &mut Parser, left: &Expr, precedence: u8) -> Parsed<Option<Expr>> {
+    if parser.extended()
+        && let Some(operation) = extended::operation(parser, left, precedence)?
+    {
+        return Ok(Some(operation));
+    }
     let left = || Box::new(left.clone());
     let right = |parser: &mut Parser| parser.parse_subexpr(precedence).map(Box::new);
     let negated = parser.sees("NOT");

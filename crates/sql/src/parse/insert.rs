@@ -7,21 +7,28 @@ use sqlparser::tokenizer::Token;
 use super::from::{self, Sources};
 use super::select::{self, bare_query, query_after, query_in_brackets};
 use super::tokens::{Tokens, error_at};
-use super::{Context, Parsed};
+use super::{Context, Parsed, extended};
 use crate::limits::MAX_INSERTS;
 use crate::variables::Reference;
-use crate::{Insert, PartitionColumn, StatementKind};
+use crate::{Insert, PartitionColumn, Query, StatementKind, TableRef};
 
 pub(super) fn query_or_insert(parser: &mut Parser, context: &Context) -> Parsed<StatementKind> {
     let with = select::with(parser)?;
+    if parser.extended() && extended::at_change(parser) {
+        return extended::change(parser, context, with);
+    }
     let sources = parser.sees("FROM").then(|| from::sources(parser)).transpose()?;
     if !parser.sees("INSERT") {
-        return Ok(StatementKind::Query(context.query(*query_after(parser, with, sources)?)));
+        return extended::query_statement(query_after(parser, with, sources)?, context);
     }
     let mut inserts = Vec::new();
     while parser.sees("INSERT") && (inserts.is_empty() || sources.is_some()) {
-        if inserts.len() == MAX_INSERTS {
+        if inserts.len() >= MAX_INSERTS {
             return parser.refuse(&format!("more than {MAX_INSERTS} INSERTs share one FROM"), "split the statement");
+        }
+        if parser.extended() {
+            inserts.extend(extended::insert(parser, context, with.clone(), sources.clone())?);
+            continue;
         }
         if parser.sees("INSERT OVERWRITE DIRECTORY") || parser.sees("INSERT OVERWRITE LOCAL DIRECTORY") {
             let help = "insert into a table, or save the rows with `terrace query --format csv`";
@@ -43,11 +50,32 @@ fn insert(parser: &mut Parser, context: &Context, with: Option<With>, sources: O
     let partition = partition(parser)?;
     let if_not_exists = overwrite && parser.eat("IF NOT EXISTS");
     let columns = if query_in_brackets(parser, 0) { Vec::new() } else { parser.optional_list(Parser::lower_name)? };
-    let query = match sources {
-        Some(_) => query_after(parser, with, sources)?,
-        None => attach(with, select::query(parser)?),
-    };
-    Ok(Insert { table, overwrite, partition, if_not_exists, columns, query: context.query(*query) })
+    let query = context.query(*rows(parser, with, sources)?);
+    Ok(Insert { overwrite, partition, if_not_exists, ..Insert::new(table, columns, query) })
+}
+
+impl Insert {
+    pub(super) fn new(table: TableRef, columns: Vec<String>, query: Query) -> Self {
+        let partition = Vec::new();
+        Self {
+            table,
+            overwrite: false,
+            partition,
+            if_not_exists: false,
+            columns,
+            by_name: false,
+            directory: None,
+            query,
+        }
+    }
+}
+
+/// The query of an `INSERT`, with what came before the `INSERT`.
+pub(super) fn rows(parser: &mut Parser, with: Option<With>, sources: Option<Sources>) -> Parsed<Box<ast::Query>> {
+    match sources {
+        Some(_) => query_after(parser, with, sources),
+        None => Ok(attach(with, select::query(parser)?)),
+    }
 }
 
 fn attach(with: Option<With>, mut query: Box<ast::Query>) -> Box<ast::Query> {
@@ -64,6 +92,9 @@ pub(super) fn partition(parser: &mut Parser) -> Parsed<Vec<PartitionColumn>> {
         return Ok(Vec::new());
     }
     let place = parser.place();
+    if parser.extended() && extended::names_partitions(parser) {
+        return parser.skip().map(|()| Vec::new());
+    }
     let columns = parser.list(|parser| {
         let name = parser.lower_name()?;
         let value = parser.eat_token(Token::Eq).then(|| partition_value(parser)).transpose()?;
@@ -77,7 +108,8 @@ pub(super) fn partition(parser: &mut Parser) -> Parsed<Vec<PartitionColumn>> {
 
 fn partition_value(parser: &mut Parser) -> Parsed<String> {
     let place = parser.place();
-    let Some(value) = literal(&parser.parse_expr()?) else {
+    let expr = parser.parse_expr()?;
+    let Some(value) = literal(&expr).or_else(|| parser.extended().then(|| expr.to_string())) else {
         let help = "put it in quotes; for a computed value, name the column alone and select the value last";
         return error_at(place, "a partition's value must be a string, a number or a date", help);
     };

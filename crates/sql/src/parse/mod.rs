@@ -1,27 +1,32 @@
 //! Hive's grammar, on sqlparser's parser and syntax tree.
 //!
 //! Clauses are parsed here, so that nothing is accepted that Hive lacks and an engine might drop. Operators and
-//! function calls are left to sqlparser, under the rules of [`dialect::Hive`].
+//! function calls are left to sqlparser, under the rules of [`dialect::Hive`]. What only lineage understands is in
+//! [`extended`], and is reached only where `parser.extended()` holds.
 
 mod create;
 mod dialect;
 mod evident;
 mod expression;
+mod extended;
 mod from;
 mod insert;
+mod item;
 mod select;
 mod statement;
 mod tokens;
 mod types;
 
 pub(crate) use evident::evident;
+pub(crate) use select::bare_select;
 use sqlparser::ast;
 use sqlparser::parser::{Parser, ParserError};
-use sqlparser::tokenizer::{Location, Token};
-pub(crate) use statement::{Context, statement};
+use sqlparser::tokenizer::{Location, Token, TokenWithSpan};
+pub(crate) use statement::{Context, statements};
 use tokens::Tokens;
 pub(crate) use types::hive_type;
 
+use crate::dialect::{RUN, Syntax};
 use crate::limits::{MAX_DEPTH, with_stack};
 use crate::variables::fill_except;
 use crate::{Diagnostic, Filled, Span, Variables, lex};
@@ -52,19 +57,29 @@ pub(crate) fn fragment<T>(
     variables: Option<&Variables>,
     rule: fn(&mut Parser) -> Parsed<T>,
 ) -> Result<T, Diagnostic> {
-    let Some(variables) = variables else { return whole(&Filled::verbatim(span), rule) };
+    let Some(variables) = variables else { return whole(&Filled::verbatim(span), &RUN, rule) };
     // The comments before and after the text are not among the piece's own.
-    let (span, comments) = match &lex::split(&span.source.text, span.range.clone())[..] {
+    let (span, comments) = match &lex::split(&span.source.text, span.range.clone(), &RUN)[..] {
         [piece] => (span.source.span(piece.range.clone()), piece.comments.clone()),
         _ => (span.clone(), Vec::new()),
     };
-    let filled = fill_except(&span, variables, &comments);
-    filled.problems.first().map_or_else(|| whole(&filled, rule), |problem| Err(problem.clone()))
+    let filled = fill_except(&span, variables, &comments, &RUN);
+    filled.problems.first().map_or_else(|| whole(&filled, &RUN, rule), |problem| Err(problem.clone()))
 }
 
-pub(crate) fn whole<T>(filled: &Filled, rule: impl FnOnce(&mut Parser) -> Parsed<T>) -> Result<T, Diagnostic> {
-    let tokens = lex::tokens(filled)?;
+/// A parser that stands after the token of the syntax.
+fn parser(tokens: Vec<TokenWithSpan>) -> Parser<'static> {
     let mut parser = Parser::new(&dialect::Hive).with_recursion_limit(2 * MAX_DEPTH).with_tokens_with_locations(tokens);
+    parser.advance_token();
+    parser
+}
+
+pub(crate) fn whole<T>(
+    filled: &Filled,
+    syntax: &Syntax,
+    rule: impl FnOnce(&mut Parser) -> Parsed<T>,
+) -> Result<T, Diagnostic> {
+    let mut parser = parser(lex::tokens(filled, syntax)?);
     let parsed = with_stack(|| {
         let parsed = rule(&mut parser)?;
         match parser.peek_token_ref().token {
@@ -86,7 +101,7 @@ fn diagnose(error: ParserError, parser: &Parser, filled: &Filled) -> Diagnostic 
         Some((text, Location::new(line.parse().ok()?, column.parse().ok()?)))
     });
     let (text, start) = positioned.unwrap_or((&text, parser.peek_token_ref().span.start));
-    let tokens = (0..).map(|index| parser.token_at(index)).take_while(|token| token.token != Token::EOF);
+    let tokens = (1..).map(|index| parser.token_at(index)).take_while(|token| token.token != Token::EOF);
     let place = tokens.filter(|token| token.span.start <= start).last();
     let place = place.map_or_else(|| filled.span(0..0), |token| filled.source().locate(token.span));
 

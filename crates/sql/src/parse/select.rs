@@ -2,18 +2,18 @@
 
 use sqlparser::ast::helpers::attached_token::AttachedToken;
 use sqlparser::ast::{
-    Cte, Distinct, ExceptSelectItem, Expr, GroupByExpr, GroupByWithModifier, Ident, LimitClause, ObjectName,
-    ObjectNamePart, Offset, OffsetRows, OrderBy, OrderByExpr, OrderByKind, Parens, Query, Select, SelectFlavor,
-    SelectItem, SelectItemQualifiedWildcardKind, SetExpr, SetOperator, SetQuantifier, Values,
-    WildcardAdditionalOptions, With,
+    Cte, Distinct, Expr, GroupByExpr, GroupByWithModifier, LimitClause, Offset, OffsetRows, OrderBy, OrderByExpr,
+    OrderByKind, Parens, Query, Select, SelectFlavor, SelectItem, SetExpr, SetOperator, SetQuantifier, TableWithJoins,
+    Values, With,
 };
 use sqlparser::keywords::Keyword::*;
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
 
 use super::from::{self, Sources};
-use super::tokens::{Tokens, error_at};
-use super::{Parsed, sort_keys};
+use super::item::item;
+use super::tokens::Tokens;
+use super::{Parsed, extended, sort_keys};
 use crate::lex::keyword;
 
 pub(super) fn query(parser: &mut Parser) -> Parsed<Box<Query>> {
@@ -39,22 +39,28 @@ pub(super) fn query_in_brackets(parser: &Parser, open: usize) -> bool {
 }
 
 pub(super) fn with(parser: &mut Parser) -> Parsed<Option<With>> {
-    if parser.sees("WITH RECURSIVE") {
+    if !parser.extended() && parser.sees("WITH RECURSIVE") {
         return parser.refuse("WITH RECURSIVE is not supported", "join the table to itself once for each level");
     }
     if !parser.eat("WITH") {
         return Ok(None);
     }
     let with_token = AttachedToken(parser.get_current_token().clone());
+    let recursive = parser.eat("RECURSIVE");
     let cte_tables = parser.parse_comma_separated(|parser| {
         let name = parser.name()?;
         let alias = from::named(parser, name, false)?;
-        parser.eat("AS");
+        if !(parser.extended() && parser.eat_any(&["AS MATERIALIZED", "AS NOT MATERIALIZED"])) {
+            parser.eat("AS");
+        }
         let query = parser.bracketed(query)?;
         let closing_paren_token = AttachedToken(parser.get_current_token().clone());
         Ok(Cte { alias, query, from: None, materialized: None, closing_paren_token })
     })?;
-    Ok(Some(With { with_token, recursive: false, cte_tables }))
+    // Oracle has no word for it: a CTE that lists its columns may name itself.
+    let recursive =
+        recursive || (parser.syntax().signs_in_names && cte_tables.iter().all(|it| !it.alias.columns.is_empty()));
+    Ok(Some(With { with_token, recursive, cte_tables }))
 }
 
 /// The rest of a query whose `WITH`, and whose `FROM` if that came first, have been read.
@@ -63,8 +69,20 @@ pub(super) fn query_after(parser: &mut Parser, with: Option<With>, sources: Opti
         Some(sources) => SetExpr::Select(select(parser, Some(sources))?),
         None => term(parser)?,
     };
-    let mut query = bare_query(with, set_operations(parser, first, true)?);
-    let mut order = if parser.eat("ORDER BY") { sort_keys(parser)? } else { Vec::new() };
+    let mut query = ordered(parser, first)?;
+    // Old versions of Hive let each side of a UNION have its own ORDER BY and LIMIT, with no brackets.
+    while parser.extended() && parser.sees("UNION") {
+        query = ordered(parser, SetExpr::Query(query))?;
+    }
+    query.with = with;
+    Ok(query)
+}
+
+/// The set operations that follow `first`, and the clauses that end a query.
+fn ordered(parser: &mut Parser, first: SetExpr) -> Parsed<Box<Query>> {
+    let mut query = bare_query(None, set_operations(parser, first, true)?);
+    let is_ordered = parser.eat("ORDER BY") || (parser.extended() && parser.eat("ORDER SIBLINGS BY"));
+    let mut order = if is_ordered { sort_keys(parser)? } else { Vec::new() };
     let (cluster_by, distribute_by, sort_by) = placement(parser)?;
     match &mut *query.body {
         SetExpr::Select(select) => {
@@ -82,6 +100,9 @@ pub(super) fn query_after(parser: &mut Parser, with: Option<With>, sources: Opti
     query.order_by =
         (!order.is_empty()).then_some(OrderBy { kind: OrderByKind::Expressions(order), interpolate: None });
     query.limit_clause = limit(parser)?;
+    if parser.extended() {
+        extended::query_ending(parser)?;
+    }
     Ok(query)
 }
 
@@ -131,57 +152,98 @@ fn term(parser: &mut Parser) -> Parsed<SetExpr> {
         }
         VALUES => values(parser),
         _ if *parser.ahead(0) == Token::LParen => parser.bracketed(query).map(SetExpr::Query),
+        WITH if parser.extended() => query(parser).map(SetExpr::Query),
+        TABLE if parser.extended() => extended::whole_table(parser),
+        _ if parser.extended() && parser.sees("VALUE") => values(parser),
         _ => parser.expecting("SELECT"),
     }
 }
 
 /// `VALUES (1, 'a'), (2, 'b')`, or `VALUES 1, 2`.
 pub(super) fn values(parser: &mut Parser) -> Parsed<SetExpr> {
-    parser.require("VALUES")?;
-    let rows = parser.parse_comma_separated(|parser| {
+    parser.advance_token();
+    let mut rows = Vec::new();
+    loop {
         let opening_token = AttachedToken(parser.peek_token());
         let content = match parser.ahead(0) {
             Token::LParen => parser.list(Parser::parse_expr)?,
             _ => vec![parser.parse_expr()?],
         };
-        Ok(Parens { opening_token, content, closing_token: AttachedToken(parser.get_current_token().clone()) })
-    })?;
+        // A dump has millions of constants, of which lineage needs only the width.
+        if rows.is_empty() || !parser.extended() || !content.iter().all(extended::is_constant) {
+            rows.push(Parens {
+                opening_token,
+                content,
+                closing_token: AttachedToken(parser.get_current_token().clone()),
+            });
+        }
+        if !parser.eat_token(Token::Comma) {
+            break;
+        }
+    }
     Ok(SetExpr::Values(Values { explicit_row: false, rows, value_keyword: false }))
 }
 
-fn select(parser: &mut Parser, sources: Option<Sources>) -> Parsed<Box<Select>> {
-    let select_token = AttachedToken(parser.peek_token());
-    parser.require("SELECT")?;
-    let distinct = (parser.parse_one_of_keywords(&[ALL, DISTINCT]) == Some(DISTINCT)).then_some(Distinct::Distinct);
-    let projection = parser.parse_comma_separated(item)?;
-    let Sources { tables, mut lateral_views } = match sources {
+fn select(parser: &mut Parser, mut sources: Option<Sources>) -> Parsed<Box<Select>> {
+    let mut select = bare_select(Vec::new(), Vec::new());
+    select.select_token = AttachedToken(parser.peek_token());
+    if parser.extended() {
+        extended::select_list(parser, &mut select, sources.as_mut())?;
+    } else {
+        select_list(parser, &mut select)?;
+    }
+    let Sources { tables, lateral_views } = match sources {
         Some(sources) => sources,
         None if parser.sees("FROM") => from::sources(parser)?,
         None => Sources::default(),
     };
-    lateral_views.extend(from::lateral_views(parser)?);
-    let condition = |parser: &mut Parser, word: &str| parser.eat(word).then(|| parser.parse_expr()).transpose();
-    let selection = condition(parser, "WHERE")?;
-    let group_by = group_by(parser)?;
-    // sqlparser prints these before HAVING. Where Hive has them, at the end, they are read with ORDER BY.
-    let (cluster_by, distribute_by, sort_by) = placement(parser)?;
-    let having = condition(parser, "HAVING")?;
-    let named_window =
-        if parser.eat("WINDOW") { parser.parse_comma_separated(Parser::parse_named_window)? } else { Vec::new() };
-    Ok(Box::new(Select {
-        select_token,
-        distinct,
+    (select.from, select.lateral_views) = (tables, lateral_views);
+    select.lateral_views.extend(from::lateral_views(parser)?);
+    select.selection = condition(parser, "WHERE")?;
+    if parser.extended() {
+        extended::after_where(parser, &mut select)?;
+    }
+    select.group_by = group_by(parser)?;
+    select.having = condition(parser, "HAVING")?;
+    if parser.eat("WINDOW") {
+        select.named_window = parser.parse_comma_separated(Parser::parse_named_window)?;
+    }
+    select.qualify = condition(parser, "QUALIFY")?;
+    (select.cluster_by, select.distribute_by, select.sort_by) = placement(parser)?;
+    Ok(select)
+}
+
+pub(super) fn select_list(parser: &mut Parser, select: &mut Select) -> Parsed<()> {
+    parser.require("SELECT")?;
+    if parser.extended() && parser.eat("DISTINCT ON") {
+        select.distinct = Some(Distinct::On(parser.list(Parser::parse_expr)?));
+    } else if !parser.eat("ALL") && parser.eat("DISTINCT") {
+        select.distinct = Some(Distinct::Distinct);
+    }
+    select.projection = parser.parse_comma_separated(item)?;
+    Ok(())
+}
+
+/// The expression after `word`, if that comes next.
+pub(super) fn condition(parser: &mut Parser, word: &str) -> Parsed<Option<Expr>> {
+    parser.eat(word).then(|| parser.parse_expr()).transpose()
+}
+
+pub(crate) fn bare_select(projection: Vec<SelectItem>, from: Vec<TableWithJoins>) -> Box<Select> {
+    Box::new(Select {
+        select_token: AttachedToken::empty(),
+        distinct: None,
         projection,
-        from: tables,
-        lateral_views,
-        selection,
-        group_by,
-        cluster_by,
-        distribute_by,
-        sort_by,
-        having,
-        named_window,
-        qualify: condition(parser, "QUALIFY")?,
+        from,
+        lateral_views: Vec::new(),
+        selection: None,
+        group_by: GroupByExpr::Expressions(Vec::new(), Vec::new()),
+        cluster_by: Vec::new(),
+        distribute_by: Vec::new(),
+        sort_by: Vec::new(),
+        having: None,
+        named_window: Vec::new(),
+        qualify: None,
         window_before_qualify: true,
         flavor: SelectFlavor::Standard,
         optimizer_hints: Vec::new(),
@@ -193,76 +255,7 @@ fn select(parser: &mut Parser, sources: Option<Sources>) -> Parsed<Box<Select>> 
         prewhere: None,
         connect_by: Vec::new(),
         value_table_mode: None,
-    }))
-}
-
-fn item(parser: &mut Parser) -> Parsed<SelectItem> {
-    if parser.sees("TRANSFORM") && parser.inside(1).last().is_some_and(|close| is_script_clause(parser, close + 1)) {
-        return parser.refuse("TRANSFORM is not supported: Terrace runs no other programs", "write the step in SQL");
-    }
-    let (qualifier, star, opt_except) = match parser.parse_wildcard_expr()? {
-        Expr::Wildcard(star) => (Vec::new(), star, except(parser)?),
-        Expr::QualifiedWildcard(qualifier, star) => (qualifier.0, star, except(parser)?),
-        Expr::Identifier(name) if is_pattern(&name) => (Vec::new(), AttachedToken::empty(), left_out(&name)?),
-        Expr::CompoundIdentifier(ref names)
-            if let [table, name] = &names[..]
-                && is_pattern(name) =>
-        {
-            (vec![ObjectNamePart::Identifier(table.clone())], AttachedToken::empty(), left_out(name)?)
-        }
-        expr if parser.sees("AS") && *parser.ahead(1) == Token::LParen => {
-            parser.advance_token();
-            return Ok(SelectItem::ExprWithAliases { expr, aliases: parser.list(Parser::name)? });
-        }
-        expr => {
-            return Ok(match parser.alias()? {
-                Some(alias) => SelectItem::ExprWithAlias { expr, alias },
-                None => SelectItem::UnnamedExpr(expr),
-            });
-        }
-    };
-    let options = WildcardAdditionalOptions { wildcard_token: star, opt_except, ..Default::default() };
-    if qualifier.is_empty() {
-        return Ok(SelectItem::Wildcard(options));
-    }
-    let qualifier = SelectItemQualifiedWildcardKind::ObjectName(ObjectName(qualifier));
-    Ok(SelectItem::QualifiedWildcard(qualifier, options))
-}
-
-fn is_script_clause(parser: &Parser, distance: usize) -> bool {
-    matches!(keyword(parser.ahead(distance)), USING | ROW)
-}
-
-fn except(parser: &mut Parser) -> Parsed<Option<ExceptSelectItem>> {
-    let is_list = *parser.ahead(1) == Token::LParen && !query_in_brackets(parser, 1);
-    Ok(if is_list && parser.eat("EXCEPT") { except_item(parser.list(Parser::name)?) } else { None })
-}
-
-fn except_item(names: Vec<Ident>) -> Option<ExceptSelectItem> {
-    let mut names = names.into_iter();
-    Some(ExceptSelectItem { first_element: names.next()?, additional_elements: names.collect() })
-}
-
-/// A backquoted name that Hive would match against the columns as a regular expression.
-fn is_pattern(name: &Ident) -> bool {
-    name.quote_style.is_some() && (name.value.contains(".+") || name.value.contains(".*"))
-}
-
-/// The columns that `(a|b)?+.+` does not match. That idiom is the one pattern that needs no schema to be read.
-fn left_out(pattern: &Ident) -> Parsed<Option<ExceptSelectItem>> {
-    let text = pattern.value.to_lowercase();
-    let names: Vec<&str> = match text.strip_prefix('(').and_then(|rest| rest.strip_suffix(")?+.+")) {
-        Some(names) => names.split('|').collect(),
-        None if text == ".*" || text == ".+" => return Ok(None),
-        None => vec![""],
-    };
-    if names.iter().any(|name| name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || c == '_')) {
-        let help = "list the columns; only `(a|b)?+.+`, for all but a and b, is understood";
-        return error_at(pattern.span, "choosing columns by this regular expression is not supported", help);
-    }
-    // In `(dt|dt_from)?+.+` the first choice takes the start of `dt_from`, the rest matches, and the column stays.
-    let unmatched = names.iter().enumerate().filter(|(at, name)| !names[..*at].iter().any(|it| name.starts_with(it)));
-    Ok(except_item(unmatched.map(|(_, name)| Ident::with_quote_and_span('`', pattern.span, *name)).collect()))
+    })
 }
 
 fn group_by(parser: &mut Parser) -> Parsed<GroupByExpr> {
@@ -277,9 +270,10 @@ fn group_by(parser: &mut Parser) -> Parsed<GroupByExpr> {
         _ if parser.eat("GROUPING SETS") => sets(parser).map(Expr::GroupingSets),
         _ if *parser.ahead(1) == Token::LParen && parser.eat("ROLLUP") => sets(parser).map(Expr::Rollup),
         _ if *parser.ahead(1) == Token::LParen && parser.eat("CUBE") => sets(parser).map(Expr::Cube),
+        _ if parser.extended() => extended::group_key(parser),
         _ => parser.parse_expr(),
     })?;
-    if parser.sees("WITH") && keys.iter().any(|key| matches!(key, Expr::Tuple(_))) {
+    if !parser.extended() && parser.sees("WITH") && keys.iter().any(|key| matches!(key, Expr::Tuple(_))) {
         return parser.refuse("Hive and Spark read keys in brackets differently here", "write ROLLUP (…) or CUBE (…)");
     }
     let singly = |keys: Vec<Expr>| keys.into_iter().map(|key| vec![unbracketed(key)]).collect();

@@ -1,13 +1,17 @@
 //! Telling statements apart, and the short ones.
 
+use std::cell::RefCell;
+
 use sqlparser::ast::{self, ObjectName, Spanned};
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
 
+use super::extended::{self, Routine};
 use super::insert::{partition, query_or_insert};
 use super::tokens::{Tokens, error_at};
 use super::{Parsed, create, evident};
+use crate::dialect::Syntax;
 use crate::lex::keyword;
 use crate::{Alteration, CreateView, Diagnostic, Filled, Query, Span, StatementKind, TableName, TableRef, nearest};
 
@@ -42,11 +46,16 @@ const UNSUPPORTED: [(&[&str], &str); 7] = [
     ),
 ];
 
+pub(super) const STARTS: [&str; 9] =
+    ["INSERT", "SELECT", "CREATE", "DROP", "ALTER", "TRUNCATE", "USE", "SET", "LOAD DATA"];
+
 /// Where a statement stands in its script.
 pub(crate) struct Context<'a> {
     pub span: &'a Span,
     pub filled: &'a Filled,
     pub database: &'a str,
+    pub syntax: &'a Syntax,
+    pub routine: &'a RefCell<Routine>,
 }
 
 impl TableRef {
@@ -66,12 +75,16 @@ impl TableRef {
 
 impl Context<'_> {
     pub(super) fn table(&self, parser: &mut Parser) -> Parsed<TableRef> {
-        let name = parser.dotted_name()?;
-        TableRef::new(&name, self.database, self.span)
+        self.table_named(&parser.dotted_name()?)
+    }
+
+    pub(super) fn table_named(&self, name: &ObjectName) -> Parsed<TableRef> {
+        TableRef::new(name, self.database, self.span)
             .or_else(|error| error_at(name.span(), &error.message, &error.help.unwrap_or_default()))
     }
 
-    pub(super) fn query(&self, tree: ast::Query) -> Query {
+    pub(super) fn query(&self, mut tree: ast::Query) -> Query {
+        self.routine.borrow().hide_variables(&mut tree);
         Query::from_ast(tree, self.span.clone())
     }
 
@@ -89,7 +102,12 @@ impl Context<'_> {
     }
 }
 
-pub(crate) fn statement(parser: &mut Parser, context: &Context) -> Parsed<StatementKind> {
+/// One statement may do what several would, as `DROP TABLE a, b` does.
+pub(crate) fn statements(parser: &mut Parser, context: &Context) -> Parsed<Vec<StatementKind>> {
+    if parser.extended() { extended::statements(parser, context) } else { Ok(vec![statement(parser, context)?]) }
+}
+
+pub(super) fn statement(parser: &mut Parser, context: &Context) -> Parsed<StatementKind> {
     const QUERIES: [&str; 5] = ["SELECT", "INSERT", "WITH", "FROM", "VALUES"];
     if *parser.ahead(0) == Token::LParen || QUERIES.iter().any(|word| parser.sees(word)) {
         return query_or_insert(parser, context);
@@ -139,9 +157,8 @@ fn next_words(parser: &Parser, count: usize) -> String {
 }
 
 /// Passes over the rest, but not over a next statement whose `;` was forgotten.
-fn no_op(parser: &mut Parser) -> Parsed<StatementKind> {
-    const STARTS: [&str; 9] = ["INSERT", "SELECT", "CREATE", "DROP", "ALTER", "TRUNCATE", "USE", "SET", "LOAD DATA"];
-    while *parser.ahead(0) != Token::EOF && !STARTS.iter().any(|word| parser.sees(word)) {
+pub(super) fn no_op(parser: &mut Parser) -> Parsed<StatementKind> {
+    while !parser.at_end() && !parser.sees_any(&STARTS) {
         parser.advance_token();
     }
     Ok(StatementKind::NoOp)

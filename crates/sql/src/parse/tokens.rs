@@ -6,18 +6,31 @@ use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Span as TreeSpan, Token};
 
 use super::Parsed;
+use crate::dialect::{SYNTAXES, Syntax};
 use crate::lex::keyword;
 
 pub(super) fn error_at<T>(place: TreeSpan, message: &str, help: &str) -> Parsed<T> {
     Err(ParserError::ParserError(format!("{message}\n{help}{}", place.start)))
 }
 
+fn sees_whole(parser: &Parser, phrase: &str) -> bool {
+    phrase.as_bytes().split(|byte| *byte == b' ').enumerate().all(|(distance, wanted)| {
+        matches!(parser.ahead(distance), Token::Word(word)
+            if word.quote_style.is_none() && word.value.as_bytes().eq_ignore_ascii_case(wanted))
+            && !matches!(parser.ahead(distance + 1), Token::Period)
+    })
+}
+
 pub(super) trait Tokens {
+    fn syntax(&self) -> &'static Syntax;
+    /// Whether to accept what lineage understands and Terrace does not run.
+    fn extended(&self) -> bool;
     /// The token `distance` after the next one.
     fn ahead(&self, distance: usize) -> &Token;
     fn place(&self) -> TreeSpan;
     /// Whether these words come next. They are separated by one space.
     fn sees(&self, phrase: &str) -> bool;
+    fn sees_any(&self, phrases: &[&str]) -> bool;
     fn eat(&mut self, phrase: &str) -> bool;
     fn eat_any(&mut self, phrases: &[&str]) -> bool;
     fn eat_token(&mut self, token: Token) -> bool;
@@ -37,12 +50,25 @@ pub(super) trait Tokens {
     /// The distances of the tokens directly inside the bracket at `open`, and lastly of the one that closes it.
     fn inside(&self, open: usize) -> impl Iterator<Item = usize>;
     fn skip_brackets(&mut self) -> Parsed<()>;
+    /// Passes over a token, or a pair of brackets.
+    fn skip(&mut self) -> Parsed<()>;
+    fn at_end(&self) -> bool;
     /// Whether the next word begins a clause. Hive reserves few words outright, so those after it help to decide.
     fn at_clause(&self) -> bool;
     fn alias(&mut self) -> Parsed<Option<Ident>>;
 }
 
 impl Tokens for Parser<'_> {
+    fn syntax(&self) -> &'static Syntax {
+        let Token::Char(id) = self.token_at(0).token else { return SYNTAXES[0] };
+        SYNTAXES[id as usize]
+    }
+
+    fn extended(&self) -> bool {
+        self.syntax().extended
+    }
+
+    #[inline]
     fn ahead(&self, distance: usize) -> &Token {
         &self.token_at(self.index() + distance).token
     }
@@ -51,12 +77,16 @@ impl Tokens for Parser<'_> {
         self.token_at(self.index()).span
     }
 
+    #[inline]
     fn sees(&self, phrase: &str) -> bool {
-        phrase.split(' ').enumerate().all(|(distance, wanted)| {
-            matches!(self.ahead(distance), Token::Word(word)
-                if word.quote_style.is_none() && word.value.eq_ignore_ascii_case(wanted))
-                && *self.ahead(distance + 1) != Token::Period
-        })
+        // Nearly every question is answered by the first letter.
+        let Token::Word(first) = self.ahead(0) else { return false };
+        let initial = |text: &str| text.bytes().next().map(|letter| letter | 0x20);
+        initial(&first.value) == initial(phrase) && sees_whole(self, phrase)
+    }
+
+    fn sees_any(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.sees(phrase))
     }
 
     fn eat(&mut self, phrase: &str) -> bool {
@@ -88,10 +118,10 @@ impl Tokens for Parser<'_> {
     }
 
     fn name(&mut self) -> Parsed<Ident> {
-        match self.ahead(0) {
-            Token::Word(_) => self.parse_identifier(),
-            _ => self.expecting("a name"),
-        }
+        let Token::Word(word) = self.ahead(0) else { return self.expecting("a name") };
+        let name = Ident { value: word.value.clone(), quote_style: word.quote_style, span: self.place() };
+        self.advance_token();
+        Ok(name)
     }
 
     fn lower_name(&mut self) -> Parsed<String> {
@@ -113,6 +143,10 @@ impl Tokens for Parser<'_> {
             && ![database, table].contains(&"")
         {
             parts = [database, table].map(|part| Ident::with_quote_and_span('`', whole.span, part)).to_vec();
+        }
+        if self.extended() && parts.len() == 3 {
+            // The catalog, project or database that holds the schema.
+            parts.remove(0);
         }
         Ok(parts.into())
     }
@@ -164,6 +198,18 @@ impl Tokens for Parser<'_> {
         })
     }
 
+    fn skip(&mut self) -> Parsed<()> {
+        match self.ahead(0) {
+            Token::LParen => return self.skip_brackets(),
+            _ => self.advance_token(),
+        }
+        Ok(())
+    }
+
+    fn at_end(&self) -> bool {
+        matches!(self.ahead(0), Token::EOF)
+    }
+
     fn at_clause(&self) -> bool {
         let then = || keyword(self.ahead(1));
         match keyword(self.ahead(0)) {
@@ -182,8 +228,12 @@ impl Tokens for Parser<'_> {
     fn alias(&mut self) -> Parsed<Option<Ident>> {
         const NEVER_BARE: [Keyword; 11] =
             [LIMIT, MINUS, USING, QUALIFY, WITH, FOR, INTO, NOT, TABLESAMPLE, PIVOT, UNPIVOT];
-        if self.eat("AS") {
+        if self.eat("AS") || (self.extended() && matches!(self.ahead(0), Token::SingleQuotedString(_))) {
+            let place = self.place();
             return match self.ahead(0) {
+                Token::SingleQuotedString(_) if self.extended() => {
+                    Ok(Some(Ident::with_quote_and_span('`', place, self.text()?)))
+                }
                 Token::SingleQuotedString(_) => {
                     self.refuse("an alias cannot be a string", "put it in backquotes: `name`")
                 }
@@ -195,6 +245,6 @@ impl Tokens for Parser<'_> {
             Token::Word(word) => !NEVER_BARE.contains(&word.keyword) && !self.at_clause(),
             _ => false,
         };
-        is_name.then(|| self.name()).transpose()
+        (is_name && !(self.extended() && super::extended::ends_alias(self))).then(|| self.name()).transpose()
     }
 }

@@ -9,7 +9,7 @@ use super::{Parsed, fragment};
 use crate::limits::MAX_NESTING;
 use crate::{Diagnostic, Source, Type, nearest};
 
-const PLAIN: [(&str, Type); 18] = [
+pub(super) const PLAIN: [(&str, Type); 18] = [
     ("void", Type::Void),
     ("boolean", Type::Boolean),
     ("tinyint", Type::TinyInt),
@@ -74,12 +74,16 @@ pub(crate) fn hive_type(parser: &mut Parser) -> Parsed<Type> {
     nested_type(parser, 0)
 }
 
-fn nested_type(parser: &mut Parser, depth: usize) -> Parsed<Type> {
+pub(super) fn nested_type(parser: &mut Parser, depth: usize) -> Parsed<Type> {
     if depth > MAX_NESTING {
         return parser.refuse(&format!("this type is nested more than {MAX_NESTING} deep"), "flatten it");
     }
     let (place, Token::Word(_)) = (parser.place(), parser.ahead(0)) else { return parser.expecting("a type") };
     let inner = |parser: &mut Parser| nested_type(parser, depth + 1);
+    let is_nested = *parser.ahead(1) == Token::Lt && parser.sees_any(&["ARRAY", "MAP", "STRUCT"]);
+    if parser.extended() && !is_nested {
+        return super::extended::flat_type(parser, depth);
+    }
     let name = parser.lower_name()?;
     match name.as_str() {
         "varchar" | "char" | "character" => parser.optional_list(Parser::parse_literal_uint).map(|_| Type::String),
@@ -121,7 +125,7 @@ fn nested_type(parser: &mut Parser, depth: usize) -> Parsed<Type> {
     }
 }
 
-fn angled(parser: &mut Parser, rule: impl FnOnce(&mut Parser) -> Parsed<Type>) -> Parsed<Type> {
+pub(super) fn angled(parser: &mut Parser, rule: impl FnOnce(&mut Parser) -> Parsed<Type>) -> Parsed<Type> {
     parser.expect_token(&Token::Lt)?;
     let kind = rule(parser)?;
     parser.expect_token(&Token::Gt)?;

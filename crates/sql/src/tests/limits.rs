@@ -1,6 +1,6 @@
-use super::{printed, problem, script};
+use super::{printed, problem, read, script};
 use crate::limits::{MAX_DEPTH, MAX_FILE_BYTES, MAX_NESTING};
-use crate::{Query, Source};
+use crate::{Query, Source, StatementKind};
 
 const NESTINGS: [(&str, &str); 7] = [
     ("(", ")"),
@@ -65,4 +65,27 @@ fn text_cannot_grow_without_end() {
     assert!(
         Source::decode("a.sql", &vec![b' '; MAX_FILE_BYTES + 1]).unwrap_err().message.contains("larger than 16 MB")
     );
+}
+
+#[test]
+fn what_only_lineage_reads_has_the_same_limits() {
+    let pivot = " pivot (f(a) for b in (1))";
+    for link in
+        ["::int", " mod 2", " ->> 'k'", " at time zone 'x'", " << 1", " xor b", " limit 1 union select 1", pivot]
+    {
+        let text = format!("select a from t{}{}", if link == pivot { "" } else { " where a" }, link.repeat(5_000));
+        assert!(read(&text).problems[0].message.contains("more than 1000 operators"), "{link}");
+    }
+    for nesting in NESTINGS.into_iter().chain([("[", "]"), ("f(select ", ")"), ("convert(", ", int)")]) {
+        assert_eq!(read(&nested(nesting, MAX_NESTING, "1")).problems, []);
+        assert!(read(&nested(nesting, 100, "1 +")).problems[0].message.contains("expected"));
+        assert!(read(&nested(nesting, 5_000, "1")).problems[0].message.contains("nested more than 128 deep"));
+    }
+}
+
+#[test]
+fn lineage_keeps_one_row_of_a_dump() {
+    let mut dump = read(&format!("insert into t values {}", vec!["(1, -2, 'a')"; 5_000].join(",")));
+    let StatementKind::Insert(inserts) = dump.statements.remove(0).kind else { panic!("not an insert") };
+    assert_eq!(inserts[0].query.to_string(), "VALUES (1, -2, 'a')");
 }

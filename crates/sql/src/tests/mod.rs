@@ -1,15 +1,27 @@
+mod dialects;
+mod extended;
 mod limits;
+mod mutation;
 mod queries;
 mod round_trip;
 mod scripts;
 mod statements;
 
-use crate::{Query, Script, Source, StatementKind, Variables, parse_script};
+use crate::{Query, Reading, Script, Source, StatementKind, Variables, parse_script, read_script};
 
-fn script(text: &str) -> Script {
+fn variables() -> Variables {
     let mut variables = Variables::default();
     variables.set("date", "2024-03-01");
-    parse_script(&Source::new("etl/job.hql", text), &variables)
+    variables
+}
+
+fn script(text: &str) -> Script {
+    parse_script(&Source::new("etl/job.hql", text), &variables())
+}
+
+/// As lineage reads it.
+fn read(text: &str) -> Script {
+    read_script(&Source::new("etl/job.hql", text), &variables(), Reading::default())
 }
 
 /// The one statement of a script that has no problem.

@@ -92,7 +92,7 @@ fn hive_clauses_are_kept() {
         ("select 1 from a, b right join c on x = y", "SELECT 1 FROM a CROSS JOIN b RIGHT JOIN c ON x = y"),
         (
             "select a from t group by a having a > 1 distribute by a sort by a desc",
-            "SELECT a FROM t GROUP BY a DISTRIBUTE BY a SORT BY a DESC HAVING a > 1",
+            "SELECT a FROM t GROUP BY a HAVING a > 1 DISTRIBUTE BY a SORT BY a DESC",
         ),
         ("from t select a where b", "SELECT a FROM t WHERE b"),
         (
