@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::dialect::{RUN, Syntax};
-use crate::lex::{self, Piece};
+use crate::lex;
 use crate::limits::with_stack;
 use crate::parse::{self, Context};
 use crate::variables::fill_except;
@@ -42,20 +42,36 @@ pub fn parse_script(source: &Arc<Source>, variables: &Variables) -> Script {
 }
 
 fn statements(source: &Arc<Source>, variables: &Variables, mut database: String, syntax: &Syntax) -> Script {
+    let split = |syntax| lex::split(&source.text, 0..source.text.len(), syntax);
+    // Some engines of each dialect nest comments and some do not, so a `/*` too many says which this is for.
+    let flat = Syntax { nested_comments: false, ..*syntax };
+    let (pieces, syntax) = match split(syntax) {
+        pieces if syntax.extended && pieces.iter().any(|piece| piece.has_open_comment) => (split(&flat), &flat),
+        pieces => (pieces, syntax),
+    };
     let mut variables = Cow::Borrowed(variables);
     let mut script = Script::default();
     let routine = RefCell::default();
     // A variable with no value is one mistake, however often it is used.
     let mut reported = HashSet::new();
     with_stack(|| {
-        for Piece { range, comments } in lex::split(&source.text, 0..source.text.len(), syntax) {
-            let span = source.span(range);
-            let filled = fill_except(&span, &variables, &comments, syntax);
+        // In reverse, each with whether it may be cut up if it is wrong.
+        let mut pending: Vec<_> = pieces.into_iter().rev().map(|piece| (piece, syntax.extended)).collect();
+        while let Some((piece, may_cut)) = pending.pop() {
+            let span = source.span(piece.range.clone());
+            let filled = fill_except(&span, &variables, &piece.comments, syntax);
             let context = Context { span: &span, filled: &filled, database: &database, syntax, routine: &routine };
             let parsed = match command(&context) {
                 Some(kind) => kind.map(|kind| vec![kind]),
                 None => parse::whole(&filled, syntax, |parser| parse::statements(parser, &context)),
             };
+            if parsed.is_err()
+                && may_cut
+                && let parts @ [_, _, ..] = &mut lex::cut(&source.text, &piece, syntax)[..]
+            {
+                pending.extend(parts.iter_mut().rev().map(|part| (std::mem::take(part), false)));
+                continue;
+            }
             script.problems.extend(filled.problems.iter().filter(|it| reported.insert(it.message.clone())).cloned());
             script.unfilled.extend(filled.unfilled.iter().filter(|name| reported.insert((*name).clone())).cloned());
             for kind in parsed.unwrap_or_else(|error| vec![StatementKind::Invalid(parse::evident(error, &context))]) {

@@ -7,11 +7,14 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use encoding_rs::{GB18030, UTF_8};
+use encoding_rs::{Encoding, GB18030, UTF_8};
 use sqlparser::tokenizer::{Location, Span as TreeSpan};
 
 use crate::Diagnostic;
 use crate::limits::MAX_FILE_BYTES;
+
+/// With more faults than one in so many bytes, a file is in another encoding, or is no text at all.
+const BYTES_PER_FAULT: usize = 20;
 
 #[derive(Debug)]
 pub struct Source {
@@ -83,26 +86,41 @@ impl Source {
     /// Reads `file`, which messages will call `path`.
     pub fn read(file: &Path, path: impl Into<String>) -> Result<Arc<Self>, Diagnostic> {
         let path = path.into();
-        let mut bytes = Vec::new();
-        File::open(file)
-            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| Diagnostic::new(format!("cannot read {path}: {error}")))?;
-        Self::decode(path, &bytes)
+        Self::decode(&path, &bytes_of(file, &path)?)
+    }
+
+    /// The same for a file that will not be run, which may have a few bytes that are no text. Editors that cut a
+    /// comment in the middle of a character leave those. Each becomes U+FFFD, which is an error anywhere in a name.
+    pub fn read_damaged(file: &Path, path: impl Into<String>) -> Result<Arc<Self>, Diagnostic> {
+        let path = path.into();
+        let bytes = bytes_of(file, &path)?;
+        Self::decode_with(path, &bytes, bytes.len() / BYTES_PER_FAULT)
     }
 
     /// Accepts UTF-8, UTF-16 with a byte order mark, and GBK.
     pub fn decode(path: impl Into<String>, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
-        let path = path.into();
+        Self::decode_with(path.into(), bytes, 0)
+    }
+
+    pub(crate) fn decode_with(path: String, bytes: &[u8], max_faults: usize) -> Result<Arc<Self>, Diagnostic> {
         if bytes.len() > MAX_FILE_BYTES {
             return Err(Diagnostic::new(format!("{path} is larger than {} MB", MAX_FILE_BYTES >> 20))
                 .help("split it, or list it under `exclude` in terrace.yaml; rows belong in a data file"));
         }
         // A byte order mark overrides the encoding that is named.
-        match [UTF_8, GB18030].into_iter().map(|encoding| encoding.decode(bytes)).find(|(.., malformed)| !malformed) {
-            Some((text, ..)) if !text.contains('\0') => Ok(Self::new(path, text)),
-            _ => Err(Diagnostic::new(format!("{path} is not text in UTF-8, GBK or UTF-16 with a byte order mark"))
-                .help("save it as UTF-8")),
+        let decode = |encoding: &'static Encoding| match encoding.decode(bytes) {
+            (text, _, true) => (text.matches(char::REPLACEMENT_CHARACTER).count(), text),
+            (text, ..) => (0, text),
+        };
+        let (faults, text) = match decode(UTF_8) {
+            clean @ (0, _) => clean,
+            faulty => std::cmp::min_by_key(faulty, decode(GB18030), |(faults, _)| *faults),
+        };
+        if faults > max_faults || text.contains('\0') {
+            return Err(Diagnostic::new(format!("{path} is not text in UTF-8, GBK or UTF-16 with a byte order mark"))
+                .help("save it as UTF-8"));
         }
+        Ok(Self::new(path, text))
     }
 
     /// The bytes in `range`, widened to whole characters and cut at the end of the text.
@@ -143,6 +161,16 @@ impl Source {
         self.line_starts
             .get_or_init(|| [0].into_iter().chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect())
     }
+}
+
+/// One byte more than a file may have is enough to refuse it.
+fn bytes_of(file: &Path, path: &str) -> Result<Vec<u8>, Diagnostic> {
+    let read = |file: File| {
+        let limit = MAX_FILE_BYTES as u64 + 1;
+        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
+        file.take(limit).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    File::open(file).and_then(read).map_err(|error| Diagnostic::new(format!("cannot read {path}: {error}")))
 }
 
 /// A place in a file. Prints as `file:line`.

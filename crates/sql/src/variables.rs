@@ -144,6 +144,12 @@ pub(crate) fn fill_except(span: &Span, variables: &Variables, comments: &[Range<
             continue;
         }
         let Some(reference) = Reference::starting(&text[at..]) else { continue };
+        // Some reporting tools write `$x$`.
+        let is_closed = syntax.extended
+            && !syntax.dollar_quotes
+            && reference.bare
+            && is_lone_dollar(&text[at + reference.length..]);
+        let reference = Reference { length: reference.length + usize::from(is_closed), ..reference };
         let place = base + at..base + at + reference.length;
         let value = match variables.get(reference.name) {
             _ if reference.bare && text[..at].ends_with('\\') => continue,
@@ -172,6 +178,10 @@ pub(crate) fn fill_except(span: &Span, variables: &Variables, comments: &[Range<
     }
     filled.text.push_str(&text[copied..]);
     filled
+}
+
+fn is_lone_dollar(text: &str) -> bool {
+    text.starts_with('$') && Reference::starting(text).is_none()
 }
 
 /// Whether a `$x` with no value is to be taken for a variable, and not for part of `v$session` or `$body$`.

@@ -50,7 +50,7 @@ impl Level {
 
 fn rank(token: &Token) -> Option<Rank> {
     match (token, keyword(token)) {
-        (_, UNION | INTERSECT | EXCEPT | MINUS | JOIN | LATERAL | PIVOT | UNPIVOT) => Some(Rank::Relation),
+        (_, UNION | INTERSECT | EXCEPT | MINUS | JOIN | LATERAL | WITH | PIVOT | UNPIVOT) => Some(Rank::Relation),
         (Token::Comma, _) | (_, WHEN | THEN | ELSE) => Some(Rank::List),
         (_, OR | XOR) => Some(Rank::Or),
         (_, AND) => Some(Rank::And),

@@ -49,7 +49,7 @@ impl<'a> Client<'a> {
     fn command(&mut self, rest: &'a str, syntax: &Syntax) -> Option<usize> {
         let word = &rest[..word_length(rest, syntax)];
         let is_command = match rest.as_bytes() {
-            [b'\\' | b'#', ..] => true,
+            [b'\\' | b'#', ..] | [b'/', b'/', ..] => true,
             [b'.' | b'!', next, ..] => next.is_ascii_alphabetic(),
             [b'@' | b'/', ..] => syntax.signs_in_names && !rest.starts_with("/*"),
             _ if word.eq_ignore_ascii_case("delimiter") => {

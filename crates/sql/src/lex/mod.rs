@@ -3,6 +3,7 @@
 //! sqlparser's own tokenizer reads `"text"`, `'\001'` and `7d_amount` as other things without an error, and its
 //! positions would be those of the filled text.
 
+mod cut;
 mod depth;
 mod detect;
 mod foreign;
@@ -11,8 +12,9 @@ mod text;
 
 use std::ops::Range;
 
+pub(crate) use cut::cut;
+pub(crate) use split::split;
 use split::{Form, Literal};
-pub(crate) use split::{Piece, split};
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Span as TreeSpan, Token, TokenWithSpan, Word};
 

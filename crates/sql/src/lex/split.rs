@@ -12,6 +12,7 @@ use crate::dialect::Syntax;
 pub(crate) struct Piece {
     pub range: Range<usize>,
     pub comments: Vec<Range<usize>>,
+    pub has_open_comment: bool,
 }
 
 /// The statements in `within`. A quote that is never closed spoils its own statement alone.
@@ -58,10 +59,11 @@ pub(crate) fn split(text: &str, within: Range<usize>, syntax: &Syntax) -> Vec<Pi
         });
         let piece = current.get_or_insert_with(|| {
             in_command = ["set", "add", "dfs", "!"].iter().any(|word| word.eq_ignore_ascii_case(&rest[..length]));
-            Piece { range: at..at, comments: Vec::new() }
+            Piece { range: at..at, ..Piece::default() }
         });
         at += length;
         piece.range.end = at;
+        piece.has_open_comment |= comment.is_some();
     }
     pieces.extend(current);
     pieces

@@ -76,6 +76,7 @@ fn what_only_lineage_reads_has_the_same_limits() {
         let text = format!("select a from t{}{}", if link == pivot { "" } else { " where a" }, link.repeat(5_000));
         assert!(read(&text).problems[0].message.contains("more than 1000 operators"), "{link}");
     }
+    assert!(read(&"with a as (select 1) ".repeat(5_000)).problems[0].message.contains("more than 1000 operators"));
     for nesting in NESTINGS.into_iter().chain([("[", "]"), ("f(select ", ")"), ("convert(", ", int)")]) {
         assert_eq!(read(&nested(nesting, MAX_NESTING, "1")).problems, []);
         assert!(read(&nested(nesting, 100, "1 +")).problems[0].message.contains("expected"));

@@ -80,6 +80,16 @@ fn a_file_reads_the_same_in_each_encoding() {
 }
 
 #[test]
+fn a_character_cut_in_half_spoils_a_file_only_for_running() {
+    let bytes = ["select '客户', '姓名' -- 注".as_bytes(), b"\xe9\x87\nfrom t"].concat();
+    assert_eq!(
+        Source::decode_with("a.sql".into(), &bytes, 1).unwrap().text,
+        "select '客户', '姓名' -- 注\u{fffd}\nfrom t"
+    );
+    assert!(Source::decode("a.sql", &bytes).is_err());
+}
+
+#[test]
 fn only_a_close_word_is_suggested() {
     assert_eq!(nearest("Stratgey", ["key", "strategy"]), Some("strategy"));
     assert_eq!(nearest("colour", ["key", "strategy"]), None);

@@ -153,8 +153,8 @@ pub(super) fn argument(parser: &mut Parser) -> Parsed<FunctionArg> {
         SELECT | WITH => Expr::Subquery(query(parser)?),
         _ => star_or_expression(parser)?,
     };
-    // The name of a struct's field.
-    if parser.eat("AS") {
+    // The name of a struct's field, or the unit in `floor(t TO hour)`.
+    if parser.eat_any(&["AS", "TO"]) {
         parser.name()?;
     }
     Ok(FunctionArg::Unnamed(value.into()))

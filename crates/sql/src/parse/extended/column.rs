@@ -90,7 +90,7 @@ pub(super) fn entry(parser: &mut Parser) -> Parsed<Option<Column>> {
         && (1..=3).any(|open| lists_columns(open) && (1..open).all(|at| matches!(parser.ahead(at), Token::Word(_))))
         && !(2..=3).any(|at| matches!(parser.ahead(at), Token::Word(word) if word.value.eq_ignore_ascii_case("check")));
     let is_call = *parser.ahead(1) == Token::LParen;
-    if is_index || is_call || parser.sees_any(&["CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY"]) {
+    if is_index || is_call || parser.sees_any(&["CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "WATERMARK FOR"]) {
         return skip_entry(parser).map(|()| None);
     }
     column(parser).map(Some)
@@ -106,6 +106,10 @@ pub(super) fn skip_entry(parser: &mut Parser) -> Parsed<()> {
 /// With no type, as in `CREATE TABLE t (a, b) AS …`, it is `Void`.
 pub(super) fn column(parser: &mut Parser) -> Parsed<Column> {
     let name = parser.lower_name()?;
+    // A computed column.
+    if parser.eat("AS") {
+        parser.parse_expr()?;
+    }
     let has_type =
         matches!(parser.ahead(0), Token::Word(_)) && !parser.sees_any(&["COMMENT", "NOT", "NULL", "DEFAULT"]);
     let kind = if has_type { hive_type(parser)? } else { Type::Void };

@@ -159,7 +159,7 @@ fn clause(parser: &mut Parser, table: &mut CreateTable) -> Parsed<()> {
 
 /// Passes over what may follow the query of a statement.
 pub(super) fn skip_ending(parser: &mut Parser) -> Parsed<()> {
-    const ENDINGS: [&str; 10] = [
+    const ENDINGS: [&str; 11] = [
         "DISTRIBUTED",
         "WITH DATA",
         "WITH NO",
@@ -170,6 +170,7 @@ pub(super) fn skip_ending(parser: &mut Parser) -> Parsed<()> {
         "RETURNING",
         "LOG ERRORS",
         "SEGMENTED BY",
+        "UNSEGMENTED",
     ];
     if parser.eat_any(&ENDINGS) {
         while !parser.at_end() && !at_statement(parser) {

@@ -18,8 +18,8 @@ use crate::parse::tokens::Tokens;
 /// Whether the next word begins a clause of another dialect, and so is no alias.
 pub(in crate::parse) fn ends_alias(parser: &Parser) -> bool {
     #[rustfmt::skip]
-    const CLAUSES: [&str; 21] = [
-        "SET", "DISTRIBUTED BY", "DISTRIBUTED RANDOMLY", "DISTRIBUTED REPLICATED", "SEGMENTED BY", "RETURNING", "START WITH",
+    const CLAUSES: [&str; 22] = [
+        "SET", "DISTRIBUTED BY", "DISTRIBUTED RANDOMLY", "DISTRIBUTED REPLICATED", "SEGMENTED BY", "UNSEGMENTED ALL", "RETURNING", "START WITH",
         "CONNECT BY", "ORDER SIBLINGS", "FETCH FIRST", "FETCH NEXT", "STRAIGHT_JOIN", "CROSS APPLY", "OUTER APPLY",
         "USE INDEX", "FORCE INDEX", "IGNORE INDEX", "LOCK IN", "LOG ERRORS", "BULK COLLECT", "CREATE",
     ];

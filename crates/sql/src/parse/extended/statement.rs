@@ -176,7 +176,9 @@ fn copy(parser: &mut Parser, context: &Context) -> Parsed<StatementKind> {
         return Ok(skip_rest(parser));
     }
     let table = context.table(parser)?;
-    parser.optional_list(Parser::name)?;
+    if *parser.ahead(0) == Token::LParen {
+        parser.skip_brackets()?;
+    }
     let is_load = parser.eat("FROM");
     let path = if let Token::SingleQuotedString(path) = parser.ahead(0) { path.clone() } else { String::new() };
     let idle = skip_rest(parser);
