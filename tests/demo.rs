@@ -15,7 +15,11 @@ fn the_demo_stops_a_bad_batch_mends_it_and_can_be_run_again() {
         command.current_dir(folder.path()).env("TERRACE_STATE", &production).arg("demo");
         command
     };
-    Outcome::of(&mut demo()).exits(0).says(&["张伟", "29991231", "unique.order_id", "blocked", "terrace-demo"]);
+    let lineage = ["`-- ods.ods_order_di.amount", "bi-team, crm-team"];
+    Outcome::of(&mut demo())
+        .exits(0)
+        .says(&["张伟", "29991231", "unique.order_id", "blocked", "terrace-demo"])
+        .says(&lineage);
     assert!(!production.exists(), "the demo wrote outside its folder");
 
     let notes = folder.path().join("terrace-demo/notes.txt");

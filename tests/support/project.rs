@@ -24,9 +24,14 @@ impl Project {
         Self::with_settings("")
     }
 
+    /// A folder with no terrace.yaml.
+    pub fn bare() -> Self {
+        Self { folder: TempDir::new().unwrap() }
+    }
+
     /// `settings` are further lines of terrace.yaml.
     pub fn with_settings(settings: &str) -> Self {
-        let project = Self { folder: TempDir::new().unwrap() };
+        let project = Self::bare();
         project.write("terrace.yaml", format!("name: test\npreset: none\ntimezone: Asia/Shanghai\n{settings}\n"));
         project
     }

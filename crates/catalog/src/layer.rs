@@ -23,7 +23,7 @@ pub struct Layer {
 }
 
 /// The layer of a table's prefix, else of the first or last word of its database.
-pub(crate) fn layer_by_name<'a>(layers: &'a [Layer], name: &TableName) -> Option<&'a Layer> {
+pub fn layer_by_name<'a>(layers: &'a [Layer], name: &TableName) -> Option<&'a Layer> {
     if is_scratch_name(name) {
         return None;
     }

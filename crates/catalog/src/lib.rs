@@ -1,18 +1,21 @@
 //! A project's definitions, merged into one model.
 //!
-//! [`Project::open`] is the only way in, and the only place that reads files. A project that opens has no mistake
-//! that its definitions alone can show.
+//! [`Project::open`] and [`Survey::open`] are the only places that read files. A project that opens has no mistake
+//! that its definitions alone can show. A survey takes any folder, and lists what it could not read.
 
 mod allowance;
 mod batch_date;
 mod calendar;
 mod chain;
 mod date_format;
+mod draft;
 mod layer;
 mod load;
+mod preset_fit;
 mod project;
 mod read;
 mod rule;
+mod survey;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -23,8 +26,11 @@ pub use batch_date::{BatchDate, Period};
 pub use calendar::Calendar;
 pub use chain::{Chain, ChainSql, Intervals};
 pub use date_format::DateFormat;
-pub use layer::Layer;
+pub use draft::Draft;
+pub use layer::{Layer, layer_by_name};
 pub use load::{Changes, Drift, FileFormat, Files, Input, Load, Merge, Origin, Strategy, Zipper};
+pub use preset_fit::PresetFit;
 pub use project::{Project, ScriptFile, View, When};
 pub use rule::{Bound, Dimension, Nulls, Pattern, Rule, RuleKind, Scope, Severity};
+pub use survey::{Survey, SurveyedFile};
 pub use table::{ColumnNote, Table};

@@ -34,8 +34,7 @@ pub struct Project {
 impl Project {
     /// Reads the project in `folder` and writes nothing. The error holds all its mistakes, by file and line.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Vec<Diagnostic>> {
-        let state = std::env::var_os("TERRACE_STATE").filter(|state| !state.is_empty());
-        crate::read::project(folder.as_ref(), state.map(PathBuf::from))
+        crate::read::project(folder.as_ref(), state_override())
     }
 
     /// `${date}` in all its forms, `${env:X}`, and those of terrace.yaml.
@@ -61,6 +60,10 @@ impl Project {
             None => crate::layer::layer_by_name(&self.layers, name).map(|layer| layer.name.as_str()),
         }
     }
+}
+
+pub(crate) fn state_override() -> Option<PathBuf> {
+    std::env::var_os("TERRACE_STATE").filter(|state| !state.is_empty()).map(PathBuf::from)
 }
 
 #[derive(Clone, Debug)]

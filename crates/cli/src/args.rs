@@ -1,24 +1,32 @@
 //! The command line. Each command's own options are beside its code.
 
-use std::path::PathBuf;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
 use clap::{Parser, Subcommand, ValueEnum};
+use itertools::Itertools;
 use terrace_sql::Diagnostic;
 
+#[cfg(feature = "warehouse")]
 use crate::commands::ProjectCommand;
-use crate::demo::Demo;
+use crate::lineage::Question;
 
-/// Loads a layered, Hive-style warehouse, and audits each batch before anyone can read it.
+const AFTER_HELP: &str = match cfg!(feature = "warehouse") {
+    true => "New here? Try `terrace lineage` in a folder of scripts, or `terrace demo`.",
+    false => "This is the slim build: it reads scripts, and has no commands that load or query data.",
+};
+
+/// Traces and loads a layered, Hive-style warehouse, and audits each batch before anyone can read it.
 #[derive(Parser)]
-#[command(name = "terrace", version, after_help = "New here? Try `terrace demo`.")]
+#[command(name = "terrace", version, after_help = AFTER_HELP)]
 pub struct Args {
     /// The project's folder
     #[arg(short = 'C', value_name = "DIR", default_value = ".", global = true, display_order = 100)]
     pub folder: PathBuf,
 
-    /// How results are printed; csv is for `query`
-    #[arg(long, value_enum, default_value_t = Format::Text, global = true, display_order = 101)]
-    pub format: Format,
+    /// How results are printed; csv is for `query`, and those after it for `lineage` [default: text]
+    #[arg(long, value_enum, global = true, display_order = 101)]
+    format: Option<Format>,
 
     #[command(subcommand)]
     pub command: Command,
@@ -26,8 +34,14 @@ pub struct Args {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Show where tables and columns come from and go to, in any folder of scripts
+    Lineage(Question),
+    /// Look at the folder's scripts and write a terrace.yaml
+    Init,
     /// Write a sample warehouse, run its days and show the result
-    Demo(Demo),
+    #[cfg(feature = "warehouse")]
+    Demo(crate::demo::Demo),
+    #[cfg(feature = "warehouse")]
     #[command(flatten)]
     OnProject(ProjectCommand),
 }
@@ -37,14 +51,53 @@ pub enum Format {
     Text,
     Json,
     Csv,
+    Mermaid,
+    Dot,
+    Html,
+    Xlsx,
 }
 
 impl Args {
-    /// Checked first, so that no work is done whose result cannot be printed.
-    pub fn check_format(&self) -> Result<(), Diagnostic> {
-        if self.format == Format::Csv && !matches!(self.command, Command::OnProject(ProjectCommand::Query(_))) {
-            return Err(Diagnostic::new("only `query` prints csv").help("use `--format text` or `--format json`"));
+    /// Settled first, so that no work is done whose result cannot be printed.
+    pub fn format(&self) -> Result<Format, Diagnostic> {
+        let (further, file): (&[Format], _) = match &self.command {
+            Command::Lineage(question) => (question.further_formats(), question.output.as_deref()),
+            #[cfg(feature = "warehouse")]
+            Command::OnProject(ProjectCommand::Query(_)) => (&[Format::Csv], None),
+            _ => (&[], None),
+        };
+        let format = self.format.map_or_else(|| file.map_or(Ok(Format::Text), Format::of_file), Ok)?;
+        let allowed = [&[Format::Text, Format::Json], further].concat();
+        if !allowed.contains(&format) {
+            let cause = match format {
+                Format::Csv => "only `query` prints csv".to_owned(),
+                _ => format!("only a graph of `lineage` can be written as {format}"),
+            };
+            return Err(Diagnostic::new(cause).help(format!("give --format one of: {}", allowed.iter().join(", "))));
         }
-        Ok(())
+        if format == Format::Xlsx && file.is_none() {
+            return Err(Diagnostic::new("a workbook needs a file").help("add `--output mapping.xlsx`"));
+        }
+        Ok(format)
+    }
+}
+
+impl Format {
+    fn of_file(file: &Path) -> Result<Self, Diagnostic> {
+        match file.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "txt" => Ok(Self::Text),
+            "mmd" => Ok(Self::Mermaid),
+            "gv" => Ok(Self::Dot),
+            extension => Self::from_str(extension, false).map_err(|_| {
+                Diagnostic::new(format!("the name {} does not say which format to write", file.display()))
+                    .help("end it in .html, .xlsx, .json, .mmd, .dot or .txt, or add --format")
+            }),
+        }
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_possible_value().iter().try_for_each(|value| f.write_str(value.get_name()))
     }
 }

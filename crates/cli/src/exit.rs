@@ -11,6 +11,7 @@ pub enum Exit {
     Failed = 1,
     /// The command could not start.
     Usage = 2,
+    #[cfg(feature = "warehouse")]
     Interrupted = 130,
 }
 
@@ -49,6 +50,7 @@ impl From<Diagnostic> for Stop {
     }
 }
 
+#[cfg(feature = "warehouse")]
 impl From<terrace_executor::Error> for Stop {
     fn from(error: terrace_executor::Error) -> Self {
         match error {

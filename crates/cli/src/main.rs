@@ -1,9 +1,13 @@
 //! The `terrace` binary: arguments in, output out, no logic.
 
 mod args;
+#[cfg(feature = "warehouse")]
 mod commands;
+#[cfg(feature = "warehouse")]
 mod demo;
 mod exit;
+mod init;
+mod lineage;
 mod output;
 mod table;
 
@@ -30,19 +34,25 @@ fn main() {
 
 fn run_and_exit(args: Args) {
     rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global().expect("the system lets threads start");
+    dispatch(args).unwrap_or_else(Stop::print).now()
+}
+
+fn dispatch(args: Args) -> Result<Exit, Stop> {
+    let format = args.format()?;
+    match args.command {
+        Command::Lineage(question) => question.show(&args.folder, format),
+        Command::Init => output::print(&init::write_settings(&args.folder)?, format),
+        #[cfg(feature = "warehouse")]
+        Command::Demo(demo) => block_on(demo.show(&args.folder, format)),
+        #[cfg(feature = "warehouse")]
+        Command::OnProject(command) => block_on(command.show(&args.folder, format)),
+    }
+}
+
+#[cfg(feature = "warehouse")]
+fn block_on<T>(work: impl Future<Output = T>) -> T {
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime.enable_all().thread_stack_size(STACK_BYTES).build().expect("the system lets threads start");
     // Dropping the runtime would wait for reads that an interrupted task has left behind.
-    runtime.block_on(dispatch(args)).unwrap_or_else(Stop::print).now()
-}
-
-async fn dispatch(args: Args) -> Result<Exit, Stop> {
-    args.check_format()?;
-    match args.command {
-        Command::Demo(demo) => demo.show(&args.folder, args.format).await,
-        Command::OnProject(command) => {
-            let warehouse = commands::open(terrace_catalog::Project::open(&args.folder)?).await?;
-            output::print(&*command.execute(&warehouse).await?, args.format)
-        }
-    }
+    std::mem::ManuallyDrop::new(runtime).block_on(work)
 }

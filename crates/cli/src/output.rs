@@ -1,6 +1,8 @@
 //! All that is printed passes through here: results to standard output, and remarks to standard error.
 
+use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
+use std::path::Path;
 
 use serde::Serialize;
 use terrace_sql::Diagnostic;
@@ -10,7 +12,7 @@ use crate::exit::{Exit, Stop};
 
 /// A command's result.
 pub trait Report {
-    /// `format` is one that [`crate::args::Args::check_format`] allows for the command.
+    /// `format` is one that [`crate::args::Args::format`] allows for the command.
     fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()>;
 
     /// Errors, warnings and notes. They are printed in every format.
@@ -26,6 +28,17 @@ pub trait Report {
 pub fn print(report: &dyn Report, format: Format) -> Result<Exit, Stop> {
     report.remarks().iter().for_each(|text| remark(text));
     to_stdout(|out| report.write(format, out))?;
+    Ok(report.exit())
+}
+
+pub fn save(report: &dyn Report, format: Format, path: &Path) -> Result<Exit, Stop> {
+    report.remarks().iter().for_each(|text| remark(text));
+    let written = File::create(path).map(BufWriter::new).and_then(|mut file| {
+        report.write(format, &mut file)?;
+        file.flush()
+    });
+    written.map_err(|error| Stop::failed(Diagnostic::new(format!("cannot write {}: {error}", path.display()))))?;
+    remark(&format!("wrote {}", path.display()));
     Ok(report.exit())
 }
 

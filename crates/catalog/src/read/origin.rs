@@ -28,6 +28,10 @@ pub(super) fn origin(node: Node<'_>, variables: &Variables) -> Option<Origin> {
         return node.fail("`from` must say whether it is a table, a query or a file", EXAMPLES);
     }
     let fields = node.fields(&[&KINDS[..], &FILE_OPTIONS].concat(), &SOURCE_KEYS)?;
+    if fields.get("source").is_some() {
+        // It has been refused, and its `table` or `sql` is not of the warehouse.
+        return None;
+    }
     let Some((kind, value)) = KINDS.into_iter().find_map(|kind| Some((kind, fields.get(kind)?))) else {
         return fields.lacks(&KINDS, EXAMPLES);
     };

@@ -7,7 +7,7 @@ use super::yaml::{Mistakes, YamlFile};
 use crate::Layer;
 
 /// Names and texts. The first is the default.
-pub(super) const PRESETS: [(&str, &str); 4] = [
+pub(crate) const PRESETS: [(&str, &str); 4] = [
     ("none", include_str!("../../../../rules/none.yaml")),
     ("onedata", include_str!("../../../../rules/onedata.yaml")),
     ("inc-full-zip", include_str!("../../../../rules/inc-full-zip.yaml")),
@@ -37,6 +37,11 @@ impl<'a> Preset<'a> {
     pub fn rules(&self, strategy: &str) -> impl Iterator<Item = Node<'a>> {
         self.rules_by_strategy.iter().filter(move |(name, _)| *name == strategy).flat_map(|(_, rules)| rules.items())
     }
+}
+
+pub(crate) fn preset_layers(preset: (&str, &str)) -> Option<Vec<Layer>> {
+    let mistakes = Mistakes::default();
+    Some(Preset::read(&Preset::file(preset, &mistakes)?)?.layers)
 }
 
 fn layer((name, node): (&str, Node<'_>)) -> Option<Layer> {

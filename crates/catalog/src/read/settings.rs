@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use chrono::{NaiveDate, NaiveDateTime};
 use chrono_tz::{TZ_VARIANTS, Tz};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use terrace_sql::{Span, Variables, fill, nearest};
+use terrace_sql::{Dialect, Span, Variables, fill, nearest};
 
+use super::Purpose;
 use super::node::{Fields, Node};
 use super::preset::PRESETS;
 use crate::variables::{environment, explain_date, spell_date, variables};
@@ -26,37 +27,48 @@ const KEYS: [&str; 11] = [
     "engine",
 ];
 const UNBUILT_KEYS: [&str; 4] = ["sources", "rules", "alerts", "schedule"];
-const UNBUILT_DIALECTS: [&str; 5] = ["maxcompute", "doris", "mysql", "postgres", "oracle"];
 
 /// A setting that is mistaken has its default here, so that the other files can still be checked.
 pub(super) struct Settings<'a> {
     pub name: String,
     /// The name and text of a file of `rules/`.
     pub preset: (&'static str, &'static str),
+    pub dialect: Option<Dialect>,
     pub timezone: Tz,
     pub calendar: Calendar,
     pub variables: Vec<(String, Span)>,
     pub exclude: Gitignore,
-    /// By the script's path, with `/`.
-    pub tasks: Vec<(String, Node<'a>, When)>,
+    pub tasks: Vec<Task<'a>>,
     pub state: Option<PathBuf>,
 }
 
+/// An entry of `tasks`.
+pub(super) struct Task<'a> {
+    /// With `/`.
+    pub path: String,
+    pub node: Node<'a>,
+    pub when: When,
+    pub args: Option<Vec<Span>>,
+}
+
 impl<'a> Settings<'a> {
-    pub fn read(document: Node<'a>) -> Option<Self> {
-        let fields = document.fields(&KEYS, &UNBUILT_KEYS)?;
-        fields.read("dialect", |node| node.choice(&[("hive", ()), ("spark", ())], &UNBUILT_DIALECTS));
-        fields.read("engine", engine);
+    pub fn read(document: Node<'a>, purpose: Purpose) -> Option<Self> {
+        let fields = fields(document, &KEYS, &UNBUILT_KEYS, purpose)?;
+        if purpose == Purpose::Run {
+            fields.read("engine", engine);
+        }
+        let tasks = fields.read("tasks", Node::entries).into_iter().flatten();
         let presets = PRESETS.map(|preset| (preset.0, preset));
         let calendar = calendar(&fields)?;
         let own = fields.read("variables", |node| own_variables(node, &calendar)).unwrap_or_default();
         Some(Self {
             name: fields.require("name", "my-warehouse").and_then(Node::text).unwrap_or_default().to_owned(),
             preset: fields.read("preset", |node| node.choice(&presets, &[])).unwrap_or(PRESETS[0]),
+            dialect: fields.read("dialect", |node| dialect(node, purpose)),
             timezone: fields.read("timezone", timezone).unwrap_or_else(machine_timezone),
             exclude: fields.read("exclude", exclude).unwrap_or_else(Gitignore::empty),
-            tasks: fields.read("tasks", Node::entries).into_iter().flatten().filter_map(task).collect(),
-            state: fields.read("state", |node| state(node, &variables(&own, environment))),
+            tasks: tasks.filter_map(|(path, node)| task(path, node, purpose)).collect(),
+            state: fields.read("state", |node| state(node, &variables(&own, environment), purpose)),
             variables: own,
             calendar,
         })
@@ -85,6 +97,23 @@ fn trial_variables(calendar: &Calendar, own: &[(String, Span)]) -> Variables {
         true => environment(name).or_else(|| Some("unset".to_owned())),
         false => spell_date(name, date, &format),
     })
+}
+
+/// Lineage passes over the keys that a run would have to refuse.
+fn fields<'a>(node: Node<'a>, known: &[&str], unbuilt: &[&str], purpose: Purpose) -> Option<Fields<'a>> {
+    match purpose {
+        Purpose::Run => node.fields(known, unbuilt),
+        Purpose::Lineage => node.fields(&[known, unbuilt].concat(), &[]),
+    }
+}
+
+fn dialect(node: Node<'_>, purpose: Purpose) -> Option<Dialect> {
+    let dialect = node.choice(&Dialect::NAMES, &[])?;
+    if purpose == Purpose::Run && !matches!(dialect, Dialect::Hive | Dialect::Spark) {
+        let cause = format!("SQL of the dialect `{}` cannot be run", node.text()?);
+        return node.fail(cause, "`terrace lineage` reads it; the other commands need hive or spark");
+    }
+    Some(dialect)
 }
 
 fn engine(node: Node<'_>) -> Option<()> {
@@ -146,9 +175,14 @@ fn exclude(node: Node<'_>) -> Option<Gitignore> {
     node.accept(patterns.build().map_err(|error| format!("{error}; use fewer or simpler patterns")))
 }
 
-fn task<'a>((path, node): (&str, Node<'a>)) -> Option<(String, Node<'a>, When)> {
-    let when = node.fields(&["when"], &["args"])?.read("when", |node| node.choice(&When::NAMES, &[]));
-    Some((relative_path(path).trim_start_matches("./").to_owned(), node, when.unwrap_or(When::Always)))
+fn task<'a>(path: &str, node: Node<'a>, purpose: Purpose) -> Option<Task<'a>> {
+    let fields = fields(node, &["when"], &["args"], purpose)?;
+    Some(Task {
+        path: relative_path(path).trim_start_matches("./").to_owned(),
+        node,
+        when: fields.read("when", |node| node.choice(&When::NAMES, &[])).unwrap_or(When::Always),
+        args: fields.read("args", |node| node.items().into_iter().map(Node::text_span).collect()),
+    })
 }
 
 /// Paths are often typed on Windows.
@@ -156,8 +190,11 @@ fn relative_path(text: &str) -> String {
     text.replace('\\', "/")
 }
 
-fn state(node: Node<'_>, variables: &Variables) -> Option<PathBuf> {
+fn state(node: Node<'_>, variables: &Variables, purpose: Purpose) -> Option<PathBuf> {
     let filled = fill(&node.text_span()?, variables);
+    if purpose == Purpose::Lineage && !filled.problems.is_empty() {
+        return None;
+    }
     if let Some(problem) = filled.problems.into_iter().next() {
         return node.keep(Err(problem.help("set it in the environment; the state folder cannot depend on the date")));
     }

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use chrono::NaiveTime;
 use terrace_sql::{Column, Type};
 
-use super::Context;
 use super::columns::Columns;
 use super::load::load;
 use super::node::{Fields, Node};
 use super::origin::external;
 use super::preset::RETENTION_UNITS;
 use super::rule::rules;
+use super::{Context, Purpose};
 use crate::layer::layer_by_name;
 use crate::{ColumnNote, Layer, Table, When};
 
@@ -76,7 +76,9 @@ pub(super) fn apply_yaml(table: &mut Table, fields: &Fields<'_>, context: &Conte
         fields.get("partition").unwrap_or(fields.node).accept(usable);
     }
     table.notes = fields.read("columns", |node| notes(node, &Columns::of(table))).unwrap_or_default();
-    table.rules = rules(fields, table, context);
+    if context.purpose == Purpose::Run {
+        table.rules = rules(fields, table, context);
+    }
 }
 
 fn layer<'a>(node: Node<'_>, layers: &'a [Layer]) -> Option<&'a Layer> {

@@ -23,6 +23,10 @@ impl Mistakes {
         result.map_err(|mistake| self.add(mistake)).ok()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.borrow().is_empty()
+    }
+
     /// By file and position, each once: an anchor's mistake is found at every alias of it.
     pub fn into_sorted(self) -> Vec<Diagnostic> {
         let mut mistakes = self.0.into_inner();

@@ -5,8 +5,10 @@ mod ddl;
 mod loads;
 mod rules;
 mod settings;
+mod survey;
 mod yaml;
 
+use tempfile::TempDir;
 use terrace_sql::{Diagnostic, TableName};
 
 use crate::{Project, Table};
@@ -15,13 +17,17 @@ type Files<'a> = &'a [(&'a str, &'a str)];
 
 /// Unless `files` has one, the project gets a terrace.yaml with only a name.
 fn open_bytes<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Result<Project, Vec<Diagnostic>> {
+    crate::read::project(folder([("terrace.yaml", &b"name: test"[..])].into_iter().chain(files)).path(), None)
+}
+
+fn folder<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    for (name, bytes) in [("terrace.yaml", &b"name: test"[..])].into_iter().chain(files) {
+    for (name, bytes) in files {
         let path = folder.path().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, bytes).unwrap();
     }
-    crate::read::project(folder.path(), None)
+    folder
 }
 
 fn try_open(files: Files<'_>) -> Result<Project, Vec<Diagnostic>> {

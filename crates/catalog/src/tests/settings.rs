@@ -72,7 +72,7 @@ fn mistaken_and_unbuilt_settings_are_named() {
         ("preset: onedat", "did you mean `onedata`?"),
         ("every: week", "use one of: hour, day, month, year"),
         ("date_format: dd-MM-yyyy", "do not sort by time"),
-        ("dialect: oracle", "`dialect` `oracle` is not supported yet"),
+        ("dialect: oracle", "the dialect `oracle` cannot be run"),
         ("engine: sc://spark:15002", "Spark engine is not supported yet"),
         ("sources: {core: {url: x}}", "`sources` is not supported yet"),
         ("rules: [{row_count: {min: 1}, tables: ods}]", "`rules` is not supported yet"),

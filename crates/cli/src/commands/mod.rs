@@ -1,10 +1,11 @@
-//! The commands that work on a project, one a file: its options, its call and its output.
+//! The commands that work on a project's warehouse, one a file: its options, its call and its output.
 
 mod quality;
 mod query;
 mod restore;
 mod run;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use clap::Subcommand;
@@ -13,8 +14,9 @@ use terrace_embedded::Embedded;
 use terrace_executor::Warehouse;
 use terrace_sql::Diagnostic;
 
-use crate::exit::Stop;
-use crate::output::Report;
+use crate::args::Format;
+use crate::exit::{Exit, Stop};
+use crate::output::{self, Report};
 
 #[derive(Subcommand)]
 pub enum ProjectCommand {
@@ -29,6 +31,11 @@ pub enum ProjectCommand {
 }
 
 impl ProjectCommand {
+    pub async fn show(self, folder: &Path, format: Format) -> Result<Exit, Stop> {
+        let warehouse = open(Project::open(folder)?).await?;
+        output::print(&*self.execute(&warehouse).await?, format)
+    }
+
     pub async fn execute(self, warehouse: &Warehouse) -> Result<Box<dyn Report>, Stop> {
         Ok(match self {
             Self::Run(run) => Box::new(run.execute(warehouse).await?),

@@ -17,7 +17,8 @@ use self::folder::Folder;
 use crate::args::Format;
 use crate::commands::{self, ProjectCommand};
 use crate::exit::{Exit, Stop};
-use crate::output::{self, to_stdout, write_json};
+use crate::lineage::{Question, Traced};
+use crate::output::{self, Report, to_stdout, write_json};
 
 #[derive(clap::Args)]
 pub struct Demo {
@@ -40,7 +41,13 @@ impl Demo {
         // TERRACE_STATE may name a real warehouse.
         let mut project = Project::open(&path)?;
         project.state = project.root.join(folder::STATE);
-        let mut tour = Tour { warehouse: commands::open(project).await?, format, steps: Vec::new() };
+        let traced = Traced::open(&path, Format::Text)?;
+        let mut tour = Tour { warehouse: commands::open(project).await?, traced: &traced, format, steps: Vec::new() };
+
+        let title = "Lineage comes from the scripts alone, before anything is run. Where is the report's amount from?";
+        tour.step(title, &["lineage", "ads_city_rank.amount", "--up"], Exit::Done).await?;
+        let title = "What would a change to the customers' city reach, and who should be told?";
+        tour.step(title, &["lineage", "ods_customer_df.city", "--impact"], Exit::Done).await?;
 
         let title = "A tea shop's daily files go through five layers, and each batch is audited first.";
         tour.step(title, &["run", "--date", &days[0].date, "--to", &earlier[earlier.len() - 1].date], Exit::Done)
@@ -73,25 +80,30 @@ impl Demo {
 /// A step's words are read as the real command line is, so what the tour shows is what it runs.
 #[derive(Parser)]
 #[command(no_binary_name = true)]
-struct Typed {
-    #[command(subcommand)]
-    command: ProjectCommand,
+enum Typed {
+    Lineage(Question),
+    #[command(flatten)]
+    OnProject(ProjectCommand),
 }
 
-struct Tour {
+struct Tour<'a> {
     warehouse: Warehouse,
+    traced: &'a Traced,
     format: Format,
     /// Kept for the end if the format is JSON.
     steps: Vec<serde_json::Value>,
 }
 
-impl Tour {
+impl Tour<'_> {
     async fn step(&mut self, title: &str, words: &[&str], expected: Exit) -> Result<(), Stop> {
         let command = format!("terrace {}", words.iter().map(|word| quoted(word)).join(" "));
         if self.format == Format::Text {
             to_stdout(|out| writeln!(out, "# {title}\n$ {command}"))?;
         }
-        let report = Typed::parse_from(words).command.execute(&self.warehouse).await?;
+        let report: Box<dyn Report> = match Typed::parse_from(words) {
+            Typed::Lineage(question) => Box::new(question.answer(self.traced, Format::Text)?),
+            Typed::OnProject(command) => command.execute(&self.warehouse).await?,
+        };
         if self.format == Format::Text {
             output::print(&*report, Format::Text)?;
             to_stdout(|out| writeln!(out))?;
@@ -118,6 +130,7 @@ fn write_next_steps(path: &Path, out: &mut dyn Write) -> io::Result<()> {
     writeln!(
         out,
         "# The project is in {folder}: start with tables/ and etl/. Then try:
+  {terrace} lineage -o lineage.html
   {terrace} quality
   {terrace} restore ads.ads_city_rank
   {terrace} query \"select * from dim.dim_customer_zip where mark = 'D'\"

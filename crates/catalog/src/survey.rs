@@ -1,0 +1,39 @@
+//! A folder opened for lineage: nothing in it is run, so it may hold anything.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use terrace_sql::{Diagnostic, Dialect, Source, Variables};
+
+use crate::{Project, When};
+
+#[derive(Clone, Debug)]
+pub struct Survey {
+    /// No script has been parsed, so its `tables` are those of YAML alone, and it has no `scripts` or `views`.
+    pub project: Project,
+    /// Whether there is a terrace.yaml.
+    pub is_configured: bool,
+    /// `None` unless terrace.yaml names one.
+    pub dialect: Option<Dialect>,
+    /// Every file that may hold SQL or a job, by path.
+    pub files: Vec<SurveyedFile>,
+    /// Those of terrace.yaml, for every date at once: whatever depends on the date is `${date}`.
+    pub variables: Variables,
+    /// Files that could not be read, and mistakes in tables' YAML.
+    pub problems: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SurveyedFile {
+    pub source: Arc<Source>,
+    pub when: When,
+    /// Its `args` in terrace.yaml, with their variables filled.
+    pub args: Option<Vec<String>>,
+}
+
+impl Survey {
+    /// Reads `folder`, with or without a terrace.yaml, and writes nothing. Only a mistake in that file is an error.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self, Vec<Diagnostic>> {
+        crate::read::survey(folder.as_ref(), crate::project::state_override())
+    }
+}

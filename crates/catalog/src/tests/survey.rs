@@ -1,0 +1,83 @@
+use terrace_sql::{Dialect, TableName};
+
+use super::{Files, folder, lines};
+use crate::{PresetFit, Survey};
+
+fn survey(files: Files<'_>) -> Survey {
+    let folder = folder(files.iter().map(|(name, text)| (*name, text.as_bytes())));
+    crate::read::survey(folder.path(), None).unwrap()
+}
+
+fn paths(survey: &Survey) -> Vec<&str> {
+    survey.files.iter().map(|file| file.source.path.as_str()).collect()
+}
+
+#[test]
+fn scripts_of_every_kind_are_found_without_settings() {
+    let job = r#"{"reader": {}, "writer": {}}"#;
+    let found = survey(&[
+        ("a.SH", ""),
+        ("b/c.ktr", ""),
+        ("b/job.json", job),
+        ("b/rows.json", "[]"),
+        ("d.py", "\0"),
+        ("e.conf", "\0"),
+        ("notes.txt", ""),
+        ("venv/pyvenv.cfg", ""),
+        ("venv/lib/f.py", ""),
+    ]);
+    assert_eq!(paths(&found), ["a.SH", "b/c.ktr", "b/job.json"]);
+    assert!(matches!(&lines(&found.problems)[..], [only] if only.contains("d.py is not text")));
+    assert!(!found.is_configured && found.dialect.is_none());
+}
+
+#[test]
+fn what_only_a_run_must_refuse_is_accepted() {
+    let settings = "name: a\ndialect: oracle\nengine: sc://spark:15002\nsources: {core: {url: x}}\n\
+        state: ${env:TERRACE_NO_SUCH}\nvariables: {day: '${date-1}'}\ntasks: {a.sh: {args: [all, '${day}', 007]}}";
+    let table = "table: a.b\nowner: me\nrules: [{freshness: 1d}]";
+    let found = survey(&[("terrace.yaml", settings), ("a.sh", ""), ("standards/a.yaml", ""), ("tables/a.yaml", table)]);
+    assert_eq!(lines(&found.problems), [""; 0]);
+    assert_eq!(found.dialect, Some(Dialect::Oracle));
+    assert_eq!(found.files[0].args.as_deref().unwrap(), ["all", "${date}", "007"]);
+}
+
+#[test]
+fn a_load_that_cannot_be_read_is_listed_and_left_out() {
+    let found = survey(&[("tables/a.yaml", "table: a.b_df\nload: {from: {source: core, table: t}}")]);
+    assert!(lines(&found.problems)[0].starts_with("tables/a.yaml:2: `source`"));
+    assert!(found.project.tables[&TableName::new("a", "b_df")].load.is_none());
+}
+
+#[cfg(unix)]
+#[test]
+fn folders_that_link_to_one_another_are_each_read_once() {
+    let names: Vec<String> = (10..30).map(|n| format!("{}/{n}", ["inside", "outside"][n % 2])).collect();
+    let scripts: Vec<String> = names.iter().map(|name| format!("{name}/a.sql")).collect();
+    let top = folder(scripts.iter().map(|path| (path.as_str(), &b""[..])));
+    for from in &names {
+        for (number, to) in names.iter().map(String::as_str).chain([""]).enumerate() {
+            std::os::unix::fs::symlink(top.path().join(to), top.path().join(from).join(number.to_string())).unwrap();
+        }
+    }
+    let found = crate::read::survey(&top.path().join("inside"), None).unwrap();
+    assert_eq!((found.files.len(), lines(&found.problems)), (20, vec![]));
+    assert!(paths(&found).contains(&"28/a.sql"));
+}
+
+#[test]
+fn the_preset_that_fits_is_found_by_layers_and_then_suffixes() {
+    let cases = [
+        ("ods_a_di dwd_x_b_df c", "onedata"),
+        ("ods_a_inc dwd_x_b_full ods_c_di", "inc-full-zip"),
+        ("ods_a dwd_b", "onedata"),
+        ("itl_a iol_b ods_c", "bank"),
+        ("ods_a b c d e f", "none"),
+        ("ods_a tmp_b tmp_c tmp_d tmp_e tmp_f", "onedata"),
+        ("", "none"),
+    ];
+    for (tables, preset) in cases {
+        let names: Vec<TableName> = tables.split_whitespace().map(|table| TableName::new("db", table)).collect();
+        assert_eq!(PresetFit::best(&names.iter().collect::<Vec<_>>()).name, preset, "{tables}");
+    }
+}
