@@ -1,20 +1,34 @@
-//! What names mean, and the order that follows for tasks.
+//! What names mean, and what follows from that: the order of tasks, and the lineage of tables and columns.
 //!
-//! There is one resolver. The statements that give the task graph its edges are the ones that are run.
+//! There is one resolver. The statements that it gives are the ones that are ordered, run and traced.
 
 mod as_of;
+mod build;
+mod explore;
+mod find;
 mod graph;
+mod impact;
+mod model;
 mod order;
+mod outline;
 mod query;
 mod script;
 mod select;
+mod step;
 mod task;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod views;
 
 pub use as_of::replace_as_of;
+pub use explore::{Direction, Hop, Link};
 pub use graph::TaskGraph;
+pub use impact::{Affected, Impact};
+pub use model::{
+    ColumnEdge, ColumnId, ColumnNode, Influence, Lineage, Node, Problem, ProblemKind, Site, Statements, TableEdge,
+    TableId, TableNode, TaskId, TaskNode,
+};
 pub use query::{Read, Resolved, resolve_query};
 pub use script::{Effect, ResolvedScript, ResolvedStatement, Write, is_temporary, resolve_script};
 pub use task::{Task, Work};

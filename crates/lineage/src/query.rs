@@ -54,7 +54,7 @@ pub(crate) fn walk(
 }
 
 /// The CTEs of one query. In `WITH a AS (SELECT * FROM a), b AS (…) …` the inner `a` is a stored table: a CTE is
-/// visible only after its own definition.
+/// visible only after its own definition, unless it is `RECURSIVE`.
 struct Scope {
     visible: HashSet<String>,
     pending: VecDeque<String>,
@@ -83,7 +83,8 @@ impl VisitorMut for Resolver<'_> {
             }
             pending.push_back(name.value.clone());
         }
-        self.scopes.push(Scope { visible: HashSet::new(), pending });
+        let is_recursive = query.with.as_ref().is_some_and(|with| with.recursive);
+        self.scopes.push(Scope { visible: if is_recursive { seen } else { HashSet::new() }, pending });
         ControlFlow::Continue(())
     }
 

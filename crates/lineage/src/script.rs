@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use terrace_sql::limits::with_stack;
 use terrace_sql::{
-    Alteration, Diagnostic, Query, Source, Span, Statement, StatementKind, TableName, TableRef, Variables, parse_script,
+    Alteration, Diagnostic, Query, Script, Source, Span, Statement, StatementKind, TableName, TableRef, Variables,
+    parse_script,
 };
 
 use crate::Read;
@@ -77,8 +78,9 @@ impl Temporaries {
 
     /// Points a name at the temporary object that hides it, if one does.
     pub fn redirect(&self, table: &mut TableRef) {
-        if let Some(hiding) =
-            [Self::view_name(table), Self::table_name(&table.name)].iter().find_map(|it| self.0.get(it))
+        if !self.0.is_empty()
+            && let Some(hiding) =
+                [Self::view_name(table), Self::table_name(&table.name)].iter().find_map(|it| self.0.get(it))
         {
             table.name = hiding.clone();
         }
@@ -93,18 +95,24 @@ impl Temporaries {
 /// Parses and resolves a script, or the text given to `terrace query`.
 pub fn resolve_script(source: &Arc<Source>, variables: &Variables) -> ResolvedScript {
     with_stack(|| {
-        let script = parse_script(source, variables);
-        let mut problems = script.problems;
-        let mut temporaries = Temporaries::default();
-        let resolve = |Statement { span, database, mut kind }| {
-            let mut effects =
-                Effects { database: &database, temporaries: &mut temporaries, reads: Vec::new(), writes: Vec::new() };
-            problems.extend(effects.of(&mut kind).err());
-            ResolvedStatement { span, kind, reads: effects.reads, writes: effects.writes }
-        };
-        let statements = script.statements.into_iter().map(resolve).collect();
+        let Script { statements, mut problems, .. } = parse_script(source, variables);
+        let (statements, errors): (Vec<_>, Vec<_>) = resolve_statements(statements).unzip();
+        problems.extend(errors.into_iter().flatten());
         problems.sort_by_key(|problem| problem.span.as_ref().map(|span| span.range.start));
         ResolvedScript { statements, problems }
+    })
+}
+
+/// Each with the error that it gives if it parsed and yet is refused.
+pub(crate) fn resolve_statements(
+    statements: Vec<Statement>,
+) -> impl Iterator<Item = (ResolvedStatement, Option<Diagnostic>)> {
+    let mut temporaries = Temporaries::default();
+    statements.into_iter().map(move |Statement { span, database, mut kind }| {
+        let mut effects =
+            Effects { database: &database, temporaries: &mut temporaries, reads: Vec::new(), writes: Vec::new() };
+        let error = effects.of(&mut kind).err();
+        (ResolvedStatement { span, kind, reads: effects.reads, writes: effects.writes }, error)
     })
 }
 
@@ -121,8 +129,8 @@ impl Effects<'_> {
     fn of(&mut self, kind: &mut StatementKind) -> Result<(), Diagnostic> {
         match kind {
             StatementKind::Query(query) => self.query(query)?,
-            StatementKind::Insert(inserts) => {
-                for insert in inserts.iter_mut() {
+            StatementKind::Insert(inserts) | StatementKind::Update(inserts) => {
+                for insert in inserts.iter_mut().filter(|insert| insert.directory.is_none()) {
                     let values = insert.partition.iter().filter_map(|it| Some((it.name.clone(), it.value.clone()?)));
                     let effect = if insert.overwrite { Effect::Overwrite } else { Effect::Append };
                     self.write(&mut insert.table, effect, values.collect());
@@ -156,11 +164,21 @@ impl Effects<'_> {
                 self.temporaries.0.remove(&view.name);
             }
             StatementKind::Truncate { table, partition } => self.write(table, Effect::Overwrite, partition.clone()),
-            StatementKind::AlterTable { table, change: Alteration::AddColumns(_) } => {
-                self.write(table, Effect::Declare, Vec::new());
-            }
             StatementKind::AlterTable { table, change: Alteration::DropPartitions { partitions, .. } } => {
                 partitions.iter().for_each(|values| self.write(table, Effect::Overwrite, values.clone()));
+            }
+            StatementKind::AlterTable { table, .. } => self.write(table, Effect::Declare, Vec::new()),
+            StatementKind::Delete(table) => self.write(table, Effect::Overwrite, Vec::new()),
+            StatementKind::LoadFiles { table, .. } => self.write(table, Effect::Append, Vec::new()),
+            StatementKind::Rename(pairs) => {
+                for (old, new) in pairs {
+                    self.write(old, Effect::Drop, Vec::new());
+                    if self.temporaries.0.remove(&old.name) {
+                        let name = Temporaries::table_name(&new.name);
+                        self.temporaries.create(new, name);
+                    }
+                    self.note(new, Effect::Overwrite, Vec::new());
+                }
             }
             StatementKind::Unsupported(refusal) | StatementKind::Invalid(refusal) => {
                 refusal.writes.iter_mut().for_each(|table| self.write(table, Effect::Unknown, Vec::new()));

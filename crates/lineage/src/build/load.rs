@@ -1,0 +1,95 @@
+//! A load in YAML, restated as the query that it stands for.
+
+use terrace_catalog::{Changes, Input, Load, Merge, Origin, Strategy, Survey, Table, Zipper};
+use terrace_sql::limits::with_stack;
+use terrace_sql::{Diagnostic, Query, Reading, SortKeys, Source, Span, StatementKind, TableName, read_script};
+
+use super::Unit;
+use super::read::identity;
+use crate::outline::{self, Aliases, Formula, Item, Join, Name, Outliner, Use};
+use crate::step::{self, Action, Mention, Step};
+use crate::{ProblemKind, Site};
+
+pub(super) fn unit(table: &Table, survey: &Survey) -> Option<Unit> {
+    let load = table.load.as_ref()?;
+    let statement = identity(&load.span);
+    let mut unit = Unit { name: table.name.to_string(), statements: vec![statement], ..Unit::default() };
+    let mut outliner = Outliner::new(&load.span);
+    let mut upstream = None;
+    let rows = with_stack(|| match &load.from {
+        Origin::File(_) => Ok(None),
+        Origin::Table { name, .. } => {
+            upstream = survey.project.tables.get(name);
+            Ok(Some(outliner.table(name.clone())))
+        }
+        Origin::Sql(text) => {
+            let query = crate::resolve_query(&parse(text, survey)?, TableName::DEFAULT_DATABASE)?.sql;
+            let mut inner = Outliner::new(query.span());
+            let rows = outline::Input::Query(Box::new(inner.query(query.ast())));
+            outliner.tables = inner.tables;
+            Ok(Some(Join::of(rows, outline::Alias::default())))
+        }
+    });
+    let rows = rows.map_err(|error| unit.report(Some(statement), ProblemKind::Invalid, error)).ok().flatten();
+
+    let own = load.strategy.filled_columns();
+    let chain = upstream.and_then(Table::chain);
+    let batch = |table: &Table| table.partition.as_ref().map(|column| Name::new(&column.name));
+    let is_partitioned = |table: &&Table| table.load.as_ref().is_none_or(|load| load.strategy.is_partitioned());
+    let mut left_out: Vec<Name> = own.iter().map(Name::new).collect();
+    left_out.extend(upstream.filter(is_partitioned).and_then(batch));
+    let action = Action::Load(Box::new(step::Load {
+        query: rows.map(|rows| query(rows, load, left_out, &outliner)),
+        reads_batch: matches!(load.from, Origin::Table { .. }) && chain.is_none(),
+        on_request: chain.iter().flat_map(|chain| chain.columns()).map(Name::new).collect(),
+        added: own.iter().map(Name::new).collect(),
+        batch: batch(table).filter(|_| load.strategy.is_partitioned()),
+    }));
+    let (target, reads) = (Mention::new(table.name.clone()), outliner.tables.into_iter().map(Mention::new).collect());
+    unit.steps.push(Step { span: load.span.clone(), statement, unit: 0, target, reads, action });
+    Some(unit)
+}
+
+/// As a script is read, so that a variable with no value stays in its name.
+fn parse(text: &Span, survey: &Survey) -> Result<Query, Diagnostic> {
+    let source = Source::part(&text.source.path, text.text(), text.line() - 1);
+    let mut statements = read_script(&source, &survey.variables, Reading::default()).statements.into_iter();
+    match (statements.next().map(|statement| statement.kind), statements.next()) {
+        (Some(StatementKind::Query(query)), None) => Ok(query),
+        (Some(StatementKind::Invalid(refusal) | StatementKind::Unsupported(refusal)), _) => Err(refusal.error),
+        _ => Err(Diagnostic::new("`sql` must be one query").at(text.clone()).help("write one SELECT")),
+    }
+}
+
+fn query(rows: Join, load: &Load, left_out: Vec<Name>, outliner: &Outliner) -> outline::Query {
+    let columns = |label: &str, names: &[String]| Formula {
+        site: Site::new(label, load.span.clone(), false),
+        uses: names.iter().map(|name| Use::Column(Box::new([Name::new(name)]), load.span.range.clone())).collect(),
+    };
+    let mut select = outline::Select { from: vec![rows], items: vec![outliner.all_but(left_out)], clauses: Vec::new() };
+    let (keys, changes) = match &load.strategy {
+        Strategy::Increment { drift: Some(drift) } => (columns("drift", std::slice::from_ref(&drift.event_time)), None),
+        Strategy::Increment { drift: None } | Strategy::Snapshot | Strategy::Overwrite => return select.into(),
+        Strategy::Append { key } => (columns("key", key), None),
+        Strategy::Merge(merge) => {
+            for column in &merge.previous {
+                let previous = columns("previous", std::slice::from_ref(column));
+                select.items.push(Item::One(Some(Merge::previous_column(column).into()), previous));
+            }
+            (columns("key", &merge.key), Some(&merge.changes))
+        }
+        Strategy::Zipper(Zipper { chain, input: Input::Full, .. }) => (columns("key", &chain.key), None),
+        Strategy::Zipper(Zipper { chain, input: Input::Delta(changes), .. }) => {
+            (columns("key", &chain.key), Some(changes))
+        }
+    };
+    let mut clauses = vec![keys];
+    if let Some(Changes { deleted_when, order_by }) = changes {
+        clauses.extend(deleted_when.iter().flat_map(|it| Outliner::new(it.span()).clause("deleted_when", [it.ast()])));
+        let order =
+            |keys: &SortKeys| Outliner::new(keys.span()).clause("order_by", keys.ast().iter().map(|key| &key.expr));
+        clauses.extend(order_by.iter().flat_map(order));
+    }
+    select.clauses = clauses.into_iter().map(|clause| (clause, Aliases::Last)).collect();
+    select.into()
+}

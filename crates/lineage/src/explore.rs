@@ -1,0 +1,163 @@
+//! Walking the graph: what is upstream or downstream of a node, and the way from one node to another.
+
+use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::{Lineage, Node, TableId, TaskId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Upstream,
+    Downstream,
+}
+
+/// Why two nodes are neighbours. The numbers are positions in the lists of [`Lineage`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Link {
+    Table(usize),
+    Value(usize),
+    Influence(usize),
+    /// One task writes this table and the other reads it.
+    Shared(TableId),
+}
+
+/// One step of a walk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hop {
+    /// The end that is nearer to the start of the walk, whichever way the data flows.
+    pub from: Node,
+    pub to: Node,
+    pub link: Link,
+    /// 1 if `from` is the start.
+    pub depth: usize,
+}
+
+/// The edges by node. It is built when first asked for, since listing the graph does not need it.
+#[derive(Debug)]
+pub(crate) struct Links {
+    edges: DiGraphMap<Node, Vec<Link>, FxBuildHasher>,
+    /// By table.
+    readers: Vec<Vec<TaskId>>,
+    writers: Vec<Vec<TaskId>>,
+}
+
+impl Links {
+    fn new(lineage: &Lineage) -> Self {
+        let tables = lineage.table_edges.iter().enumerate();
+        let tables = tables.map(|(at, it)| (Node::Table(it.source), Node::Table(it.target), Link::Table(at)));
+        let values = lineage.column_edges.iter().enumerate();
+        let values = values.map(|(at, it)| (Node::Column(it.source), Node::Column(it.target), Link::Value(at)));
+        let influences = lineage.influences.iter().enumerate();
+        let influences = influences.map(|(at, it)| (Node::Column(it.source), it.target, Link::Influence(at)));
+        let mut edges = DiGraphMap::<_, Vec<Link>, _>::default();
+        for (source, target, link) in tables.chain(values).chain(influences) {
+            match edges.edge_weight_mut(source, target) {
+                Some(links) => links.push(link),
+                None => drop(edges.add_edge(source, target, vec![link])),
+            }
+        }
+        let mut readers = vec![Vec::new(); lineage.tables.len()];
+        let mut writers = readers.clone();
+        for (at, task) in lineage.tasks.iter().enumerate() {
+            task.reads.iter().for_each(|table| readers[table.index()].push(TaskId::new(at)));
+            task.writes.iter().for_each(|table| writers[table.index()].push(TaskId::new(at)));
+        }
+        Self { edges, readers, writers }
+    }
+}
+
+impl Lineage {
+    /// The nodes one step away, in order, once for each link. Influences are among them.
+    pub fn neighbours(&self, node: Node, direction: Direction) -> Vec<(Node, Link)> {
+        let links = self.links.get_or_init(|| Links::new(self));
+        let mut found = Vec::new();
+        if let Node::Task(task) = node {
+            let (tables, others) = match direction {
+                Direction::Upstream => (&self[task].reads, &links.writers),
+                Direction::Downstream => (&self[task].writes, &links.readers),
+            };
+            for &table in tables {
+                let others = others[table.index()].iter().filter(|other| **other != task);
+                found.extend(others.map(|&other| (Node::Task(other), Link::Shared(table))));
+            }
+        }
+        let way = if direction == Direction::Upstream { petgraph::Incoming } else { petgraph::Outgoing };
+        for (source, target, parallel) in links.edges.edges_directed(node, way) {
+            found.extend(parallel.iter().map(|&link| (if source == node { target } else { source }, link)));
+        }
+        found.sort_unstable();
+        found
+    }
+
+    /// Every link within `depth` steps, nearest first. Tables lead to tables, tasks to tasks, and columns to columns by
+    /// value. A node is left only once, so the first hop to it is on a shortest way.
+    pub fn walk(&self, start: Node, direction: Direction, depth: Option<usize>) -> Vec<Hop> {
+        let next = |node| {
+            let mut next = self.neighbours(node, direction);
+            next.retain(|(_, link)| !matches!(link, Link::Influence(_)));
+            next
+        };
+        breadth_first(&[start], depth, next)
+    }
+
+    /// A shortest way by which data gets from one node to the other: by value if there is one, else with influences.
+    ///
+    /// Between nodes of two kinds, a table stands for its columns, and a task for the tables that it writes.
+    pub fn path(&self, from: Node, to: Node) -> Option<Vec<Hop>> {
+        let (starts, ends) = (self.stand_ins(from, to), self.stand_ins(to, from));
+        let search = |with_influences: bool| {
+            let hops = breadth_first(&starts, None, |node| {
+                let mut next = self.neighbours(node, Direction::Downstream);
+                next.retain(|(_, link)| with_influences || !matches!(link, Link::Influence(_)));
+                next
+            });
+            let mut arrivals = FxHashMap::default();
+            hops.iter().for_each(|hop| _ = arrivals.entry(hop.to).or_insert(*hop));
+            let last = *hops.iter().find(|hop| ends.contains(&hop.to))?;
+            let before = |hop: &Hop| (hop.depth > 1).then(|| arrivals[&hop.from]);
+            let mut path: Vec<Hop> = std::iter::successors(Some(last), before).collect();
+            path.reverse();
+            Some(path)
+        };
+        search(false).or_else(|| search(true))
+    }
+
+    fn stand_ins(&self, node: Node, other: Node) -> Vec<Node> {
+        match (node, other) {
+            (Node::Table(table), Node::Column(_)) => {
+                self[table].columns.iter().map(|&column| Node::Column(column)).chain([node]).collect()
+            }
+            (Node::Task(task), Node::Table(_) | Node::Column(_)) => {
+                self[task].writes.iter().flat_map(|&table| self.stand_ins(Node::Table(table), other)).collect()
+            }
+            _ => vec![node],
+        }
+    }
+}
+
+pub(crate) fn breadth_first(
+    starts: &[Node],
+    limit: Option<usize>,
+    next: impl Fn(Node) -> Vec<(Node, Link)>,
+) -> Vec<Hop> {
+    let mut depths: FxHashMap<Node, usize> = starts.iter().map(|&start| (start, 0)).collect();
+    let mut queue: VecDeque<Node> = starts.iter().copied().collect();
+    let mut hops = Vec::new();
+    while let Some(from) = queue.pop_front() {
+        let depth = depths[&from] + 1;
+        if limit.is_some_and(|limit| depth > limit) {
+            break;
+        }
+        for (to, link) in next(from) {
+            hops.push(Hop { from, to, link, depth });
+            if let Entry::Vacant(unseen) = depths.entry(to) {
+                unseen.insert(depth);
+                queue.push_back(to);
+            }
+        }
+    }
+    hops
+}

@@ -1,0 +1,102 @@
+//! What a change to a column can reach.
+
+use std::collections::BTreeSet;
+
+use crate::explore::breadth_first;
+use crate::{ColumnId, Direction, Lineage, Link, Node, TableId, TaskId};
+
+/// A table, column or task is only in the first of the three parts that it belongs to.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Impact {
+    /// What is computed from the column's value.
+    pub values: Affected,
+    /// What it, or a value computed from it, filters, joins, groups or orders, and all that is built on that.
+    pub influences: Affected,
+    /// What it may reach over table edges whose columns are not known.
+    pub untraced: Affected,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Affected {
+    /// A table whose rows are affected as a whole has none here.
+    pub columns: BTreeSet<ColumnId>,
+    pub tables: BTreeSet<TableId>,
+    pub tasks: BTreeSet<TaskId>,
+    /// Those of the tables.
+    pub owners: BTreeSet<String>,
+}
+
+/// Each follows the links of the one before, and more.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reach {
+    Values,
+    Influences,
+    Untraced,
+}
+
+impl Lineage {
+    pub fn impact(&self, column: ColumnId) -> Impact {
+        let start = Node::Column(column);
+        let [values, influences, untraced] =
+            [Reach::Values, Reach::Influences, Reach::Untraced].map(|it| self.reached(start, it));
+        Impact { untraced: self.beyond(&untraced, &influences), influences: self.beyond(&influences, &values), values }
+    }
+
+    fn reached(&self, start: Node, reach: Reach) -> Affected {
+        let next = |node| {
+            let mut next = self.neighbours(node, Direction::Downstream);
+            if reach == Reach::Values {
+                next.retain(|(_, link)| matches!(link, Link::Value(_)));
+                return next;
+            }
+            let rows = |&(_, link): &(Node, Link)| match link {
+                Link::Value(at) if self.column_edges[at].decides_rows => {
+                    Some((Node::Table(self[self.column_edges[at].target].table), link))
+                }
+                _ => None,
+            };
+            next.extend(next.iter().filter_map(rows).collect::<Vec<_>>());
+            if let (Node::Column(column), Reach::Untraced) = (node, reach) {
+                let readers = self.neighbours(Node::Table(self[column].table), Direction::Downstream).into_iter();
+                next.extend(readers.filter(|it| matches!(it.1, Link::Table(at) if !self.table_edges[at].traced)));
+            }
+            next
+        };
+        let mut affected = Affected::default();
+        for hop in breadth_first(&[start], None, next) {
+            match hop.to {
+                Node::Column(column) => {
+                    affected.columns.insert(column);
+                    affected.tables.insert(self[column].table);
+                }
+                Node::Table(table) => _ = affected.tables.insert(table),
+                Node::Task(_) => {}
+            }
+            affected.tasks.extend(self.task_of(hop.link));
+        }
+        self.with_owners(affected)
+    }
+
+    /// The task whose statement makes the link. A link between tasks has none.
+    pub fn task_of(&self, link: Link) -> Option<TaskId> {
+        match link {
+            Link::Table(at) => Some(self.table_edges[at].task),
+            Link::Value(at) => Some(self.column_edges[at].task),
+            Link::Influence(at) => Some(self.influences[at].task),
+            Link::Shared(_) => None,
+        }
+    }
+
+    fn beyond(&self, all: &Affected, known: &Affected) -> Affected {
+        self.with_owners(Affected {
+            columns: &all.columns - &known.columns,
+            tables: &all.tables - &known.tables,
+            tasks: &all.tasks - &known.tasks,
+            owners: BTreeSet::new(),
+        })
+    }
+
+    fn with_owners(&self, affected: Affected) -> Affected {
+        Affected { owners: affected.tables.iter().filter_map(|&table| self[table].owner.clone()).collect(), ..affected }
+    }
+}

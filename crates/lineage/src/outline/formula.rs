@@ -1,0 +1,297 @@
+//! The names that an expression uses, and for what.
+
+use std::convert::Infallible;
+use std::ops::ControlFlow;
+
+use smol_str::{ToSmolStr, format_smolstr};
+use sqlparser::ast::{
+    self, AccessExpr, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgumentClause, FunctionArguments, Ident,
+    NamedWindowExpr, Subscript, Visit, Visitor, WindowType,
+};
+use terrace_sql::{Expression, Span};
+
+use super::{Formula, Generated, Generator, Name, Outliner, Use, last_part, name, parts};
+use crate::Site;
+
+impl Outliner<'_> {
+    pub(super) fn formula(&mut self, expr: &Expr) -> Formula {
+        let mut uses = Vec::new();
+        self.uses(expr, &mut uses);
+        // A constant starts no edge, so nobody will ask for its text.
+        let mut text = if uses.is_empty() { Name::default() } else { expr.to_smolstr() };
+        // sqlparser prints strings unescaped. Doing better takes a copy of the tree.
+        if text.contains('\\') {
+            text = Expression::from_ast(expr.clone(), self.statement.clone()).to_smolstr();
+        }
+        self.with_site(text, column(expr).is_some(), uses)
+    }
+
+    /// `None` if it uses no column.
+    pub fn clause<'e>(&mut self, label: &'static str, keys: impl IntoIterator<Item = &'e Expr>) -> Option<Formula> {
+        let mut uses = Vec::new();
+        for key in keys {
+            match key {
+                Expr::Value(literal) if label.ends_with(" BY") => {
+                    let position = literal.to_smolstr().parse::<usize>().ok();
+                    uses.extend(position.and_then(|position| position.checked_sub(1)).map(Use::Item));
+                }
+                _ => self.uses(key, &mut uses),
+            }
+        }
+        (!uses.is_empty()).then(|| self.with_site(Name::new_static(label), false, uses))
+    }
+
+    pub(super) fn with_site(&self, text: Name, is_copy: bool, uses: Vec<Use>) -> Formula {
+        let mut places = uses.iter().filter_map(|it| match it {
+            Use::Column(_, place) => Some(place.clone()),
+            Use::Keys(keys) => Some(keys.site.span.range.clone()),
+            _ => None,
+        });
+        let first = places.next().unwrap_or_else(|| self.statement.range.clone());
+        let range = places.fold(first, |all, next| all.start.min(next.start)..all.end.max(next.end));
+        Formula { site: Site::new(text, Span { source: self.statement.source.clone(), range }, is_copy), uses }
+    }
+
+    pub(super) fn uses(&mut self, expr: &Expr, found: &mut Vec<Use>) {
+        match expr {
+            Expr::Value(_) => {}
+            Expr::Identifier(ident) => self.column(&[ident], found),
+            Expr::CompoundIdentifier(idents) => self.column(idents, found),
+            Expr::CompoundFieldAccess { root, access_chain } => self.access(root, access_chain, found),
+            Expr::Nested(inner) | Expr::Cast { expr: inner, .. } | Expr::IsNull(inner) | Expr::IsNotNull(inner) => {
+                self.uses(inner, found);
+            }
+            Expr::BinaryOp { left, right, .. } => [left, right].into_iter().for_each(|it| self.uses(it, found)),
+            Expr::Case { operand, conditions, else_result, .. } => {
+                let branches = conditions.iter().flat_map(|branch| [&branch.condition, &branch.result]);
+                let all = operand.as_deref().into_iter().chain(branches).chain(else_result.as_deref());
+                all.for_each(|it| self.uses(it, found));
+            }
+            Expr::Function(function) => self.call(function, found),
+            Expr::Exists { subquery, .. } => found.push(Use::Exists(Box::new(self.query(subquery)))),
+            Expr::Lambda(lambda) => {
+                let outer = self.parameters.len();
+                self.parameters.extend(lambda.params.iter().map(|parameter| name(&parameter.name)));
+                self.uses(&lambda.body, found);
+                self.parameters.truncate(outer);
+            }
+            _ => {
+                let ControlFlow::Continue(()) = expr.visit(&mut Operands { outliner: self, found, depth: 0 });
+            }
+        }
+    }
+
+    fn column(&mut self, idents: &[impl std::borrow::Borrow<Ident>], found: &mut Vec<Use>) {
+        let (Some(first), Some(last)) = (idents.first(), idents.last()) else { return };
+        let names: Box<[Name]> = idents.iter().map(|ident| name(ident.borrow())).collect();
+        if !self.parameters.contains(&names[0]) {
+            let written = first.borrow().span.union(&last.borrow().span);
+            // A name that the parser made up has no place.
+            let place =
+                if written.start.line == 0 { self.statement.clone() } else { self.statement.source.locate(written) };
+            found.push(Use::Column(names, place.range));
+        }
+    }
+
+    /// `t.items[0].price`: the dotted names in front are the column, and later ones are fields.
+    fn access(&mut self, root: &Expr, chain: &[AccessExpr], found: &mut Vec<Use>) {
+        let fields = chain.iter().map_while(|step| match step {
+            AccessExpr::Dot(Expr::Identifier(field)) => Some(field),
+            _ => None,
+        });
+        match column(root) {
+            Some(idents) => self.column(&idents.iter().chain(fields).collect::<Vec<_>>(), found),
+            None => self.uses(root, found),
+        }
+        for step in chain {
+            match step {
+                AccessExpr::Dot(Expr::Identifier(_)) => {}
+                AccessExpr::Dot(inner) | AccessExpr::Subscript(Subscript::Index { index: inner }) => {
+                    self.uses(inner, found)
+                }
+                AccessExpr::Subscript(Subscript::Slice { lower_bound, upper_bound, stride }) => {
+                    [lower_bound, upper_bound, stride].into_iter().flatten().for_each(|it| self.uses(it, found));
+                }
+            }
+        }
+    }
+
+    fn call(&mut self, function: &Function, found: &mut Vec<Use>) {
+        let called = last_part(&function.name);
+        let mut order: Vec<&Expr> = function.within_group.iter().map(|key| &key.expr).collect();
+        match &function.args {
+            FunctionArguments::None => {}
+            FunctionArguments::Subquery(query) => found.push(Use::Query(Box::new(self.query(query)))),
+            FunctionArguments::List(list) => {
+                self.arguments(&list.args, called == "count" && list.duplicate_treatment.is_none(), found);
+                for clause in &list.clauses {
+                    if let FunctionArgumentClause::OrderBy(keys) = clause {
+                        order.extend(keys.iter().map(|key| &key.expr));
+                    }
+                }
+            }
+        }
+        // These return one of the values that they are given in order.
+        if called.starts_with("percentile") || called == "mode" {
+            order.drain(..).for_each(|it| self.uses(it, found));
+        }
+        let window = function.over.as_ref().and_then(|over| self.window(over));
+        let keys = [self.clause("WITHIN GROUP", order), self.clause("FILTER", function.filter.as_deref()), window];
+        found.extend(keys.into_iter().flatten().map(|keys| Use::Keys(Box::new(keys))));
+    }
+
+    fn arguments(&mut self, arguments: &[FunctionArg], counts_rows: bool, found: &mut Vec<Use>) {
+        for argument in arguments.iter().map(value_of) {
+            match argument {
+                FunctionArgExpr::Expr(expr) => self.uses(expr, found),
+                _ if counts_rows => {}
+                FunctionArgExpr::QualifiedWildcard(table) => found.push(Use::Star(parts(table).map(name).collect())),
+                FunctionArgExpr::Wildcard | FunctionArgExpr::WildcardWithOptions(_) => {
+                    found.push(Use::Star(Vec::new()))
+                }
+            }
+        }
+    }
+
+    fn window(&mut self, over: &WindowType) -> Option<Formula> {
+        // They are taken away meanwhile, so that a window that names itself ends the search.
+        let defined = std::mem::take(&mut self.windows);
+        let mut unused: Vec<_> = defined.iter().collect();
+        let mut specs = Vec::new();
+        let (mut spec, mut base) = match over {
+            WindowType::WindowSpec(spec) => (Some(spec), spec.window_name.as_ref()),
+            WindowType::NamedWindow(window) => (None, Some(window)),
+        };
+        specs.extend(spec);
+        while let Some(at) = base.and_then(|base| unused.iter().position(|it| name(&it.0) == name(base))) {
+            (spec, base) = match &unused.swap_remove(at).1 {
+                NamedWindowExpr::WindowSpec(spec) => (Some(spec), spec.window_name.as_ref()),
+                NamedWindowExpr::NamedWindow(window) => (None, Some(window)),
+            };
+            specs.extend(spec);
+        }
+        let keys = specs.iter().flat_map(|it| it.partition_by.iter().chain(it.order_by.iter().map(|key| &key.expr)));
+        let keys = self.clause("OVER", keys);
+        self.windows = defined;
+        keys
+    }
+
+    /// `names` are those that the script gives its columns, if it does.
+    pub(super) fn generator(&mut self, call: &Expr, names: Vec<Name>) -> Box<Generator> {
+        let columns = match call {
+            _ if !names.is_empty() => Generated::Named(names),
+            _ => generated_by(call).unwrap_or(Generated::Unknown),
+        };
+        Box::new(Generator { call: self.formula(call), columns })
+    }
+
+    /// The same for `FROM explode(…)`, which the tree does not hold as a call.
+    pub(super) fn table_function(&mut self, called: &Name, arguments: &[FunctionArg]) -> Box<Generator> {
+        let mut uses = Vec::new();
+        self.arguments(arguments, false, &mut uses);
+        let texts: Vec<String> = arguments.iter().map(ToString::to_string).collect();
+        let call = self.with_site(format_smolstr!("{called}({})", texts.join(", ")), false, uses);
+        Box::new(Generator { call, columns: generated(called, arguments).unwrap_or(Generated::Unknown) })
+    }
+}
+
+/// Hands the operands of any other expression to the outliner, so that no kind of expression can hide a column.
+struct Operands<'o, 'a> {
+    outliner: &'o mut Outliner<'a>,
+    found: &'o mut Vec<Use>,
+    depth: usize,
+}
+
+impl Operands<'_, '_> {
+    fn enter(&mut self, outline: impl FnOnce(&mut Outliner, &mut Vec<Use>)) -> ControlFlow<Infallible> {
+        if self.depth == 1 {
+            outline(self.outliner, self.found);
+        }
+        self.depth += 1;
+        ControlFlow::Continue(())
+    }
+
+    fn leave(&mut self) -> ControlFlow<Infallible> {
+        self.depth -= 1;
+        ControlFlow::Continue(())
+    }
+}
+
+impl Visitor for Operands<'_, '_> {
+    type Break = Infallible;
+
+    fn pre_visit_expr(&mut self, expr: &Expr) -> ControlFlow<Infallible> {
+        self.enter(|outliner, found| outliner.uses(expr, found))
+    }
+
+    fn post_visit_expr(&mut self, _: &Expr) -> ControlFlow<Infallible> {
+        self.leave()
+    }
+
+    fn pre_visit_query(&mut self, query: &ast::Query) -> ControlFlow<Infallible> {
+        self.enter(|outliner, found| found.push(Use::Query(Box::new(outliner.query(query)))))
+    }
+
+    fn post_visit_query(&mut self, _: &ast::Query) -> ControlFlow<Infallible> {
+        self.leave()
+    }
+}
+
+/// The parts of a name that is all of the expression.
+pub(super) fn column(expr: &Expr) -> Option<&[Ident]> {
+    match expr {
+        Expr::Identifier(ident) => Some(std::slice::from_ref(ident)),
+        Expr::CompoundIdentifier(idents) => Some(idents),
+        Expr::Nested(inner) => column(inner),
+        _ => None,
+    }
+}
+
+fn value_of(argument: &FunctionArg) -> &FunctionArgExpr {
+    let (FunctionArg::Named { arg, .. } | FunctionArg::ExprNamed { arg, .. } | FunctionArg::Unnamed(arg)) = argument;
+    arg
+}
+
+/// `None` unless it calls one of Hive's functions that give a table.
+pub(super) fn generated_by(call: &Expr) -> Option<Generated> {
+    let Expr::Function(Function { name, args: FunctionArguments::List(list), .. }) = call else { return None };
+    generated(&last_part(name), &list.args)
+}
+
+/// https://cwiki.apache.org/confluence/display/Hive/LanguageManual+UDF, "Built-in Table-Generating Functions"
+fn generated(called: &str, arguments: &[FunctionArg]) -> Option<Generated> {
+    let first = match arguments.first().map(value_of) {
+        Some(FunctionArgExpr::Expr(first)) => first,
+        _ => return None,
+    };
+    let numbered = |prefix, count| Generated::Named((0..count).map(|at| format_smolstr!("{prefix}{at}")).collect());
+    Some(match called.strip_suffix("_outer").unwrap_or(called) {
+        "json_tuple" | "parse_url_tuple" => numbered("c", arguments.len() - 1),
+        "stack" => match first.to_smolstr().parse() {
+            Ok(rows @ 1..) => numbered("col", (arguments.len() - 1).div_ceil(rows)),
+            _ => Generated::Unknown,
+        },
+        "inline" if column(first).is_some() => Generated::Inlined,
+        "inline" => Generated::Unknown,
+        called @ ("explode" | "posexplode") => {
+            let position = called == "posexplode";
+            let Expr::Function(inner) = first else { return Some(Generated::Exploded { position }) };
+            let inner = last_part(&inner.name);
+            let is_map = inner.contains("map") && !matches!(&*inner, "map_keys" | "map_values" | "map_entries");
+            Generated::Named(Generated::exploded(position, is_map))
+        }
+        _ => return None,
+    })
+}
+
+impl Generated {
+    pub fn exploded(position: bool, is_map: bool) -> Vec<Name> {
+        let names: &[&'static str] = match (position, is_map) {
+            (false, false) => &["col"],
+            (false, true) => &["key", "value"],
+            (true, false) => &["pos", "val"],
+            (true, true) => &["pos", "key", "val"],
+        };
+        names.iter().map(|name| Name::new_static(name)).collect()
+    }
+}

@@ -1,0 +1,236 @@
+//! The outline of a query's clauses.
+
+use smol_str::format_smolstr;
+use sqlparser::ast::{
+    self, AccessExpr, ConnectByKind, Distinct, Expr, GroupByExpr, GroupByWithModifier, JoinConstraint, JoinOperator,
+    OrderByKind, SelectItem, SelectItemQualifiedWildcardKind, SetExpr, SetOperator, SetQuantifier, TableAlias,
+    TableFactor, TableWithJoins, WildcardAdditionalOptions,
+};
+use terrace_sql::{ColumnPattern, TableName};
+
+use super::formula::{column, generated_by};
+use super::{
+    Alias, Aliases, Body, Cte, Formula, Generated, Generator, Input, Item, Join, JoinKind, Name, On, Outliner, Query,
+    Select, SetOperation, Star, Use, last_part, name, parts,
+};
+use crate::Site;
+
+impl Outliner<'_> {
+    /// Its tables must have been qualified, so that a name of one part is a CTE.
+    pub fn query(&mut self, query: &ast::Query) -> Query {
+        let ctes = query.with.iter().flat_map(|with| &with.cte_tables);
+        let ctes = ctes.map(|cte| Cte { alias: alias(Some(&cte.alias)), query: self.query(&cte.query) }).collect();
+        let mut body = self.body(&query.body);
+        if let Some(OrderByKind::Expressions(keys)) = query.order_by.as_ref().map(|order| &order.kind)
+            && let Some(keys) = self.clause("ORDER BY", keys.iter().map(|key| &key.expr))
+        {
+            let mut select = match body {
+                Body::Select(select) => select,
+                other => Box::new(self.all_of(Join::of(Input::Query(Box::new(other.into())), Alias::default()))),
+            };
+            select.clauses.push((keys, Aliases::First));
+            body = Body::Select(select);
+        }
+        Query { ctes, recursive: query.with.as_ref().is_some_and(|with| with.recursive), body }
+    }
+
+    fn body(&mut self, body: &SetExpr) -> Body {
+        match body {
+            SetExpr::Select(select) => Body::Select(Box::new(self.select(select))),
+            SetExpr::Query(query) => Body::Query(Box::new(self.query(query))),
+            SetExpr::SetOperation { left, op, set_quantifier, right } => Body::Set(Box::new(SetOperation {
+                left: self.body(left),
+                right: self.body(right),
+                subtracts: matches!(op, SetOperator::Except | SetOperator::Minus),
+                compares: *op != SetOperator::Union || *set_quantifier != SetQuantifier::All,
+                site: Site::new(op.to_string(), self.statement.clone(), false),
+            })),
+            SetExpr::Values(values) => {
+                let width = values.rows.first().map_or(0, |row| row.content.len());
+                let item = |at: usize| {
+                    let cells = values.rows.iter().filter_map(|row| row.content.get(at));
+                    let formula = self.clause("VALUES", cells).unwrap_or_else(|| self.constant());
+                    Item::One(Some(format_smolstr!("col{}", at + 1)), formula)
+                };
+                Body::Select(Box::new(Select { items: (0..width).map(item).collect(), ..Select::default() }))
+            }
+            // The parser gives no other kind.
+            _ => Body::Select(Box::default()),
+        }
+    }
+
+    pub(super) fn constant(&self) -> Formula {
+        self.with_site(Name::default(), false, Vec::new())
+    }
+
+    fn select(&mut self, select: &ast::Select) -> Select {
+        let outer_windows = std::mem::replace(&mut self.windows, select.named_window.clone());
+        let mut from: Vec<Join> = select.from.iter().flat_map(|tables| self.joins(tables)).collect();
+        for view in &select.lateral_views {
+            let generator = self.generator(&view.lateral_view, view.lateral_col_alias.iter().map(name).collect());
+            let alias = Alias { name: last_part(&view.lateral_view_name), columns: Vec::new() };
+            from.push(Join::of(Input::Generator(generator), alias));
+        }
+        let items = select.projection.iter().map(|item| self.item(item)).collect();
+
+        let mut groups = Vec::new();
+        if let GroupByExpr::Expressions(keys, modifiers) = &select.group_by {
+            groups.extend(keys);
+            groups.extend(modifiers.iter().filter_map(|modifier| match modifier {
+                GroupByWithModifier::GroupingSets(sets) => Some(sets),
+                _ => None,
+            }));
+        }
+        let hierarchy = select.connect_by.iter().flat_map(|clause| match clause {
+            ConnectByKind::ConnectBy { relationships, .. } => &relationships[..],
+            ConnectByKind::StartWith { condition, .. } => std::slice::from_ref(&**condition),
+        });
+        let distinct = match &select.distinct {
+            Some(Distinct::Distinct) => {
+                let span = self.statement.source.locate(select.select_token.0.span);
+                Some(Formula { site: Site::new("DISTINCT", span, false), uses: vec![Use::Items] })
+            }
+            Some(Distinct::On(keys)) => self.clause("DISTINCT ON", keys),
+            _ => None,
+        };
+        let clauses = [
+            (self.clause("WHERE", &select.selection), Aliases::Last),
+            (self.clause("CONNECT BY", hierarchy), Aliases::Last),
+            (self.clause("GROUP BY", groups), Aliases::Second),
+            (self.clause("HAVING", &select.having), Aliases::Second),
+            (self.clause("QUALIFY", &select.qualify), Aliases::Second),
+            (self.clause("CLUSTER BY", &select.cluster_by), Aliases::First),
+            (self.clause("DISTRIBUTE BY", &select.distribute_by), Aliases::First),
+            (self.clause("SORT BY", select.sort_by.iter().map(|key| &key.expr)), Aliases::First),
+            (distinct, Aliases::First),
+        ];
+        self.windows = outer_windows;
+        Select { from, items, clauses: clauses.into_iter().filter_map(|(it, aliases)| Some((it?, aliases))).collect() }
+    }
+
+    fn item(&mut self, item: &SelectItem) -> Item {
+        match item {
+            SelectItem::UnnamedExpr(call) if generated_by(call).is_some() => {
+                Item::Generator(self.generator(call, Vec::new()))
+            }
+            SelectItem::UnnamedExpr(expr) => Item::One(own_name(expr), self.formula(expr)),
+            SelectItem::ExprWithAlias { expr, alias } => Item::One(Some(name(alias)), self.formula(expr)),
+            SelectItem::ExprWithAliases { expr, aliases } => {
+                Item::Generator(self.generator(expr, aliases.iter().map(name).collect()))
+            }
+            SelectItem::Wildcard(options) => self.star(Vec::new(), options),
+            SelectItem::QualifiedWildcard(SelectItemQualifiedWildcardKind::ObjectName(table), options) => {
+                self.star(parts(table).map(name).collect(), options)
+            }
+            SelectItem::QualifiedWildcard(SelectItemQualifiedWildcardKind::Expr(record), _) => {
+                Item::Generator(Box::new(Generator { call: self.formula(record), columns: Generated::Unknown }))
+            }
+        }
+    }
+
+    fn star(&mut self, qualifier: Vec<Name>, options: &WildcardAdditionalOptions) -> Item {
+        let except =
+            options.opt_except.iter().flat_map(|it| [&it.first_element].into_iter().chain(&it.additional_elements));
+        let replace = options.opt_replace.iter().flat_map(|replace| &replace.items);
+        let written = options.wildcard_token.0.span;
+        let span = if written.start.line == 0 { self.statement.clone() } else { self.statement.source.locate(written) };
+        let text: String = qualifier.iter().flat_map(|part| [part, "."]).chain(["*"]).collect();
+        Item::Star(Box::new(Star {
+            except: except.map(name).collect(),
+            pattern: options.opt_ilike.as_ref().and_then(|regex| ColumnPattern::new(&regex.pattern)),
+            replace: replace.map(|it| (name(&it.column_name), self.formula(&it.expr))).collect(),
+            site: Site::new(text, span, true),
+            qualifier,
+        }))
+    }
+
+    fn joins(&mut self, tables: &TableWithJoins) -> Vec<Join> {
+        let mut joins = vec![self.factor(&tables.relation)];
+        for join in &tables.joins {
+            use JoinOperator::*;
+            let (kind, constraint) = match &join.join_operator {
+                Join(on) | Inner(on) | Left(on) | LeftOuter(on) | CrossJoin(on) | StraightJoin(on) => {
+                    (JoinKind::Left, on)
+                }
+                Right(on) | RightOuter(on) => (JoinKind::Right, on),
+                RightSemi(on) | RightAnti(on) => (JoinKind::RightOnly, on),
+                FullOuter(on) => (JoinKind::Full, on),
+                Semi(on) | LeftSemi(on) | Anti(on) | LeftAnti(on) => (JoinKind::LeftOnly, on),
+                _ => (JoinKind::Left, &JoinConstraint::None),
+            };
+            let joined = self.factor(&join.relation);
+            let using = |names| On::Using(names, Site::new("USING", self.statement.clone(), false));
+            let on = match constraint {
+                JoinConstraint::Using(names) => using(names.iter().map(last_part).collect()),
+                JoinConstraint::Natural => using(Vec::new()),
+                JoinConstraint::On(condition) => self.clause("JOIN", [condition]).map_or(On::Nothing, On::Condition),
+                JoinConstraint::None => On::Nothing,
+            };
+            joins.push(super::Join { kind, on, ..joined });
+        }
+        joins
+    }
+
+    pub(super) fn factor(&mut self, factor: &TableFactor) -> Join {
+        let derived =
+            |query, written: &Option<TableAlias>| Join::of(Input::Query(Box::new(query)), alias(written.as_ref()));
+        match factor {
+            TableFactor::Table { name: table, alias: written, args: None, .. } => {
+                let join = match parts(table).collect::<Vec<_>>()[..] {
+                    [database, table] => {
+                        self.table(TableName { database: database.value.clone(), table: table.value.clone() })
+                    }
+                    _ => Join::of(Input::Cte(last_part(table)), Alias { name: last_part(table), columns: Vec::new() }),
+                };
+                if written.is_some() { Join { alias: alias(written.as_ref()), ..join } } else { join }
+            }
+            TableFactor::Table { name: called, alias: written, args: Some(arguments), .. } => {
+                let Alias { name, columns } = alias(written.as_ref());
+                let mut generator = self.table_function(&last_part(called), &arguments.args);
+                if !columns.is_empty() {
+                    generator.columns = Generated::Named(columns);
+                }
+                let name = if written.is_some() { name } else { last_part(called) };
+                Join::of(Input::Generator(generator), Alias { name, columns: Vec::new() })
+            }
+            TableFactor::TableFunction { expr, alias: written } => {
+                let Alias { name, columns } = alias(written.as_ref());
+                Join::of(Input::Generator(self.generator(expr, columns)), Alias { name, columns: Vec::new() })
+            }
+            TableFactor::Derived { lateral: true, subquery, alias: written, .. } => {
+                Join::of(Input::Lateral(Box::new(self.query(subquery))), alias(written.as_ref()))
+            }
+            TableFactor::Derived { subquery, alias, .. } => derived(self.query(subquery), alias),
+            TableFactor::NestedJoin { table_with_joins, alias } => {
+                let joined = Join::of(Input::Joins(self.joins(table_with_joins)), Alias::default());
+                if alias.is_some() { derived(self.all_of(joined).into(), alias) } else { joined }
+            }
+            TableFactor::Pivot { table, aggregate_functions, value_column, value_source, alias, .. } => {
+                derived(self.pivot(table, aggregate_functions, value_column, value_source).into(), alias)
+            }
+            TableFactor::Unpivot { table, value, name, columns, alias, .. } => {
+                derived(self.unpivot(table, value, name, columns).into(), alias)
+            }
+            // The parser gives no other kind.
+            _ => derived(Select::default().into(), &None),
+        }
+    }
+}
+
+fn alias(written: Option<&TableAlias>) -> Alias {
+    let given =
+        |it: &TableAlias| Alias { name: name(&it.name), columns: it.columns.iter().map(|it| name(&it.name)).collect() };
+    written.map(given).unwrap_or_default()
+}
+
+/// What Hive calls an item with no alias, if not `_cN`.
+fn own_name(expr: &Expr) -> Option<Name> {
+    match expr {
+        Expr::Cast { expr, .. } | Expr::Nested(expr) => own_name(expr),
+        Expr::CompoundFieldAccess { access_chain, .. } => match access_chain.last()? {
+            AccessExpr::Dot(field) => own_name(field),
+            AccessExpr::Subscript(_) => None,
+        },
+        _ => column(expr)?.last().map(name),
+    }
+}

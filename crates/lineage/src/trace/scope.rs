@@ -1,0 +1,198 @@
+//! Which column a name means.
+
+use std::sync::Arc;
+
+use terrace_sql::{Diagnostic, Span, Type, nearest};
+
+use super::Tracer;
+use super::flow::{Field, Fields, Flow, Relation, Width};
+use crate::ProblemKind;
+use crate::outline::{Aliases, Name};
+
+/// Names that an engine answers itself, when no table has such a column.
+const BUILT_IN: [&str; 14] = [
+    "input__file__name",
+    "block__offset__inside__file",
+    "row__offset__inside__block",
+    "row__id",
+    "grouping__id",
+    "current_user",
+    "session_user",
+    "current_time",
+    "current_schema",
+    "current_catalog",
+    "localtime",
+    "localtimestamp",
+    "ctid",
+    "gp_segment_id",
+];
+
+/// One of the tables in a `FROM`.
+#[derive(Clone)]
+pub(super) struct Member {
+    pub alias: Name,
+    /// Of a table that has no alias of its own.
+    pub database: Option<Name>,
+    pub relation: Arc<Relation>,
+    /// False for the sides of a `USING`, which their join stands for, and the right side of a semi join. Their columns
+    /// are not in `*`, and need a qualifier.
+    pub is_listed: bool,
+}
+
+/// What a name in one `SELECT` can mean. In `SELECT a + 1 AS b, (SELECT … WHERE x = b) FROM t`, the subquery's `outer`
+/// has `t` among its `members` and `b` among its `items`.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'a> {
+    pub members: &'a [Member],
+    pub items: &'a Fields,
+    pub aliases: Aliases,
+    pub outer: Option<&'a Scope<'a>>,
+}
+
+impl<'a> Scope<'a> {
+    fn outwards(&'a self) -> impl Iterator<Item = &'a Scope<'a>> {
+        std::iter::successors(Some(self), |scope| scope.outer)
+    }
+
+    /// The member that `db.t` or `t` names.
+    pub fn member(&'a self, qualifier: &[Name]) -> Option<&'a Member> {
+        let (alias, database) = qualifier.split_last()?;
+        let is_in = |member: &Member| match (database, &member.database) {
+            ([], _) => true,
+            // A temporary table has been moved to a database whose name ends in that of its own.
+            ([.., written], Some(own)) => own == written || own.starts_with('_') && own.ends_with(&**written),
+            _ => false,
+        };
+        self.outwards().flat_map(|scope| scope.members).find(|member| member.alias == *alias && is_in(member))
+    }
+}
+
+pub(super) fn listed(members: &[Member]) -> impl Iterator<Item = &Member> + Clone {
+    members.iter().filter(|member| member.is_listed)
+}
+
+/// Makes the place of a name, which only a message needs.
+pub(super) type Place<'a> = &'a dyn Fn() -> Span;
+
+impl Tracer<'_> {
+    /// A struct's field is its column: `t.address.city` and `address.city` are both `address`.
+    pub(super) fn column(&mut self, parts: &[Name], scope: &Scope, place: Place) -> Flow {
+        let qualified = (1..parts.len().min(4)).rev().find_map(|at| Some((at, scope.member(&parts[..at])?)));
+        let found = match qualified {
+            Some((at, member)) => self.among([member].into_iter(), &parts[at], place).map(|flow| (at, flow)),
+            None => None,
+        };
+        // A column may have the name of a table.
+        let found = found.or_else(|| match qualified {
+            Some(_) if !listed(scope.members).any(|member| member.relation.fields.has(&parts[0])) => None,
+            _ => Some((0, scope.outwards().find_map(|scope| self.unqualified(&parts[0], scope, place))?)),
+        });
+        match (found, qualified) {
+            (Some((at, flow)), _) => Flow { kind: parts[at + 1..].iter().fold(flow.kind, field_type), ..flow },
+            (None, Some((at, member))) => missing([member].into_iter(), &parts[at], place),
+            (None, None) if parts.len() > 1 => {
+                let message = format!("no table or column here is called `{}`", parts[0]);
+                Flow::lost(ProblemKind::Unresolved, Diagnostic::new(message).at(place()).help("correct the name"))
+            }
+            (None, None) => missing(listed(scope.members), &parts[0], place),
+        }
+    }
+
+    fn unqualified(&mut self, name: &Name, scope: &Scope, place: Place) -> Option<Flow> {
+        let item = |when| scope.items.named(name).next().filter(|_| scope.aliases == when).map(|it| it.flow.clone());
+        item(Aliases::First)
+            .or_else(|| known(listed(scope.members), name, place))
+            .or_else(|| item(Aliases::Second))
+            .or_else(|| self.unknown(listed(scope.members), name, place))
+            .or_else(|| item(Aliases::Last))
+    }
+
+    pub(super) fn among<'m>(
+        &mut self,
+        members: impl Iterator<Item = &'m Member> + Clone,
+        name: &Name,
+        place: Place,
+    ) -> Option<Flow> {
+        known(members.clone(), name, place).or_else(|| self.unknown(members, name, place))
+    }
+
+    /// A name that no known column has. If the SQL is valid, it is of the one table that could have it, or of the one
+    /// that other statements show to have it.
+    fn unknown<'m>(&mut self, members: impl Iterator<Item = &'m Member>, name: &Name, place: Place) -> Option<Flow> {
+        if BUILT_IN.contains(&name.as_str()) {
+            return Some(Flow::default());
+        }
+        let mut open: Vec<(&Member, &Field)> =
+            members.flat_map(|member| member.relation.fields.named("").map(move |field| (member, field))).collect();
+        let mut prefer = |is_likelier: &dyn Fn(&Field) -> bool| {
+            if open.len() > 1 && open.iter().any(|(_, field)| is_likelier(field)) {
+                open.retain(|(_, field)| is_likelier(field));
+            }
+        };
+        prefer(&|field| field.flow.unlisted().any(|table| self.world.seen.contains(&(table, name.clone()))));
+        prefer(&|field| field.width == Width::Unknown);
+        match open[..] {
+            [] => None,
+            [(_, field)] => Some(field.flow.named(name)),
+            [(one, _), (other, _), ..] => {
+                self.was_in_doubt = true;
+                let message =
+                    format!("`{name}` could be of {} or of {}, and no DDL says which", shown(one), shown(other));
+                let help = "write its table's alias before it, or add the tables' DDL to the project";
+                Some(Flow::lost(ProblemKind::Unresolved, Diagnostic::new(message).at(place()).help(help)))
+            }
+        }
+    }
+}
+
+fn known<'m>(members: impl Iterator<Item = &'m Member>, name: &Name, place: Place) -> Option<Flow> {
+    let mut found: Option<(&Member, &Field)> = None;
+    for member in members {
+        for field in member.relation.fields.named(name) {
+            match found {
+                None => found = Some((member, field)),
+                // `SELECT id, * FROM t` has the column twice.
+                Some((first, same)) if std::ptr::eq(first, member) && is_same(&same.flow, &field.flow) => {}
+                Some((first, _)) => return Some(ambiguous(name, [first, member], place)),
+            }
+        }
+    }
+    found.map(|(_, field)| field.flow.clone())
+}
+
+fn is_same(one: &Flow, other: &Flow) -> bool {
+    let (one, other) = (&one.values.known, &other.values.known);
+    one.iter().map(|it| (it.table, &it.column)).eq(other.iter().map(|it| (it.table, &it.column)))
+}
+
+fn ambiguous(name: &str, [one, other]: [&Member; 2], place: Place) -> Flow {
+    let error = match std::ptr::eq(one, other) {
+        true => Diagnostic::new(format!("{} has two columns called `{name}`", shown(one))).help("rename one of them"),
+        false => Diagnostic::new(format!("`{name}` is in both {} and {}", shown(one), shown(other)))
+            .help("write its table's alias before it"),
+    };
+    Flow::lost(ProblemKind::Unresolved, error.at(place()))
+}
+
+pub(super) fn missing<'m>(members: impl Iterator<Item = &'m Member> + Clone, name: &str, place: Place) -> Flow {
+    const MAX_COMPARED: usize = 1000;
+    let names = members.clone().flat_map(|member| member.relation.fields.iter()).map(|field| field.name.as_str());
+    let help = match nearest(name, names.take(MAX_COMPARED)) {
+        Some(near) => format!("did you mean `{near}`? If not, bring the table's DDL up to date"),
+        None => "correct the name, or bring the table's DDL up to date".to_owned(),
+    };
+    let message = match members.take(2).collect::<Vec<_>>()[..] {
+        [member] => format!("{} has no column `{name}`", shown(member)),
+        _ => format!("no table here has a column `{name}`"),
+    };
+    Flow::lost(ProblemKind::Unresolved, Diagnostic::new(message).at(place()).help(help))
+}
+
+fn shown(member: &Member) -> String {
+    if member.alias.is_empty() { "a subquery or join".to_owned() } else { format!("`{}`", member.alias) }
+}
+
+fn field_type(record: Option<Arc<Type>>, name: &Name) -> Option<Arc<Type>> {
+    let Type::Struct(fields) = &*record? else { return None };
+    fields.iter().find(|(field, _)| field.eq_ignore_ascii_case(name)).map(|(_, kind)| Arc::new(kind.clone()))
+}

@@ -1,0 +1,231 @@
+//! Which column of a target each column of a query fills.
+
+use std::sync::Arc;
+
+use smol_str::format_smolstr;
+
+use super::flow::{Field, Fields, Flow, Origins, Relation, Width};
+use super::scope::{Member, missing};
+use super::{Definition, Outcome, Tracer};
+use crate::is_temporary;
+use crate::outline::{Name, Query};
+use crate::step::{Create, Insert, Load};
+
+impl<'a> Tracer<'a> {
+    pub(super) fn create(&mut self, create: &Create) -> Outcome {
+        let relation = self.query(&create.query, None);
+        let Relation { fields, rows, .. } = self.renamed(relation, &create.columns);
+        let mut fields = if is_temporary(&self.step.target.name) { fields.to_vec() } else { fields.into_columns() };
+        fields.sort_by_key(|field| create.partitions.iter().position(|name| *name == field.name));
+        let mut outcome = self.filled(fields, rows);
+        outcome.table.details = create.details.clone();
+        outcome
+    }
+
+    pub(super) fn rename(&mut self, all: &Query) -> Outcome {
+        let relation = self.query(all, None);
+        let mut outcome = self.filled(relation.fields.to_vec(), relation.rows);
+        if let Some(old) = self.world.definition(self.step.reads[0].definition) {
+            outcome.table = Definition { relation: outcome.table.relation, ..old.clone() };
+        }
+        outcome
+    }
+
+    pub(super) fn insert(&mut self, insert: &Insert) -> Outcome {
+        let relation = self.query(&insert.query, None);
+        let rows = relation.rows.clone();
+        let target = self.target().filter(|target| target.relation.fields.is_complete());
+        let given = |wanted: bool| insert.partition.iter().filter(move |it| it.1 == wanted).map(|it| &it.0);
+        let mut fields = match target {
+            _ if insert.is_update && relation.fields.is_empty() => Vec::new(),
+            _ if !insert.columns.is_empty() => {
+                let unlisted = given(true).filter(|name| !insert.columns.contains(name));
+                let names: Vec<&Name> = insert.columns.iter().chain(unlisted).collect();
+                self.by_position(relation.fields, &names, names.len() - insert.columns.len())
+            }
+            Some(target) if insert.by_name => {
+                let declared = &target.relation.fields;
+                let names = declared.iter().map(|field| &field.name).filter(|name| !name.is_empty());
+                let has = |name: &&Name| relation.fields.has(name) || relation.fields.has("");
+                let names: Vec<Name> =
+                    names.filter(has).filter(|it| given(false).all(|fixed| fixed != *it)).cloned().collect();
+                self.by_name(relation, names)
+            }
+            Some(target) => {
+                let declared = &target.relation.fields;
+                let names = declared.iter().filter(|field| field.width == Width::One).map(|field| &field.name);
+                let names = names.filter(|name| given(false).all(|fixed| fixed != *name));
+                let names: Vec<&Name> = names.chain(given(true).filter(|name| !declared.has(name))).collect();
+                let partitions = target.schema.as_ref().map_or(0, |schema| schema.partitions.len());
+                self.by_position(relation.fields, &names, if insert.partition.is_empty() { partitions } else { 0 })
+            }
+            None => self.by_select_list(relation.fields, given(true).collect()),
+        };
+        let own = self.step.target.table;
+        let origins = || fields.iter().flat_map(|it| [&it.flow.values, &it.flow.influences]).chain([&rows]);
+        if insert.is_update && !origins().flat_map(|it| &it.known).any(|origin| origin.table == own) {
+            self.reads.remove(&own);
+        }
+        if is_temporary(&self.step.target.name) {
+            return self.added_to_temporary(fields, rows, insert.replaces);
+        }
+        if self.target().is_some() {
+            return Outcome { written: self.stored(fields), rows, ..Outcome::default() };
+        }
+        // Partition columns come last, in the order written.
+        fields.extend(given(false).map(|name| Field::new(name.clone(), Flow::default())));
+        fields.sort_by_key(|field| insert.partition.iter().position(|it| it.0 == field.name));
+        fields.push(Field::open(Width::Zero, Flow::default()));
+        self.filled(fields, rows)
+    }
+
+    pub(super) fn load(&mut self, load: &Load) -> Outcome {
+        let first_partition = |it: Option<&Definition>| Some(Name::new(&it?.schema.as_ref()?.partitions.first()?.name));
+        let target = self.target().filter(|target| target.relation.fields.is_complete());
+        let batch = load.batch.clone().map(|default| first_partition(target).unwrap_or(default));
+        let mut relation = match &load.query {
+            Some(query) => self.query(query, None),
+            None => Relation {
+                fields: [Field::open(Width::Unknown, Flow::default())].into_iter().collect(),
+                ..Relation::default()
+            },
+        };
+        let source = self.step.reads.first().filter(|_| load.reads_batch);
+        let left_out = [source.and_then(|it| first_partition(self.world.definition(it.definition))), batch.clone()];
+        let is_passed = |field: &&Field| {
+            let is_wanted = target.is_some_and(|target| target.relation.fields.has(&field.name));
+            field.width != Width::Zero
+                && left_out.iter().flatten().all(|name| *name != field.name)
+                && (is_wanted || !load.on_request.contains(&field.name))
+        };
+        relation.fields = relation.fields.iter().filter(is_passed).cloned().collect();
+        let added = || load.added.iter().chain(&batch);
+        for name in added() {
+            if !relation.fields.has(name) {
+                relation.fields.push(Field::new(name.clone(), Flow::default()));
+            }
+        }
+        let rows = relation.rows.clone();
+        let Some(target) = target else {
+            let mut outcome = self.filled(relation.fields.into_columns(), rows);
+            outcome.written.retain(|_| load.query.is_some());
+            return outcome;
+        };
+        let declared = &target.relation.fields;
+        let mut names: Vec<Name> =
+            declared.iter().map(|it| &it.name).chain(added().filter(|it| !declared.has(it))).cloned().collect();
+        let partitions = target.schema.iter().flat_map(|schema| &schema.partitions);
+        names.sort_by_key(|name| Some(name) == batch.as_ref() || partitions.clone().any(|it| it.name == *name));
+        let fields = self.by_name(relation, names);
+        let outcome = self.filled(fields, rows);
+        Outcome { table: Definition { relation: outcome.table.relation, ..target.clone() }, ..outcome }
+    }
+
+    fn target(&self) -> Option<&'a Definition> {
+        self.world.definition(self.step.target.definition)
+    }
+
+    /// The last `optional` names may all be left without a value.
+    fn by_position(&self, fields: Fields, names: &[&Name], optional: usize) -> Vec<Field> {
+        let is_complete = fields.is_complete();
+        let fields = fields.into_columns();
+        let (found, wanted) = (fields.len(), names.len());
+        let width = if is_complete && found + optional == wanted { found } else { wanted };
+        let flows = self.spread(fields, width).unwrap_or_else(|| {
+            let target = if is_temporary(&self.step.target.name) {
+                self.step.target.name.table.clone()
+            } else {
+                self.step.target.name.to_string()
+            };
+            vec![self.mismatch(format!("{target} takes {wanted} columns here, but the query gives {found}")); wanted]
+        });
+        names.iter().zip(flows).map(|(&name, flow)| Field::new(name.clone(), flow)).collect()
+    }
+
+    fn by_name(&mut self, relation: Relation, names: Vec<Name>) -> Vec<Field> {
+        let alias = self.step.reads.first().filter(|_| self.step.reads.len() == 1).map(|it| Name::new(&it.name.table));
+        let source = [Member {
+            alias: alias.unwrap_or_default(),
+            database: None,
+            relation: Arc::new(relation),
+            is_listed: true,
+        }];
+        let step = self.step;
+        let place = &|| step.span.clone();
+        let field = |name: Name| {
+            let flow = self.among(source.iter(), &name, place).unwrap_or_else(|| missing(source.iter(), &name, place));
+            Field::new(name, flow)
+        };
+        names.into_iter().map(field).collect()
+    }
+
+    /// With no DDL the select list names the columns, but for the last ones, which `dynamic` partitions take.
+    fn by_select_list(&self, fields: Fields, dynamic: Vec<&Name>) -> Vec<Field> {
+        let mut fields = fields.into_columns();
+        let mut partitions = Vec::new();
+        for name in dynamic.into_iter().rev() {
+            let flow = match fields.pop_if(|last| last.width == Width::One) {
+                Some(last) => last.flow,
+                None => fields.last().map(|open| self.any_one_of(open)).unwrap_or_default(),
+            };
+            partitions.push(Field::new(name.clone(), flow));
+        }
+        // Two items of one name still fill two columns.
+        let mut named = Fields::default();
+        for (at, mut field) in fields.into_iter().enumerate() {
+            if field.width == Width::One
+                && (named.has(&field.name) || partitions.iter().any(|it| it.name == field.name))
+            {
+                field.name = format_smolstr!("_c{at}");
+            }
+            named.push(field);
+        }
+        named.into_columns().into_iter().chain(partitions.into_iter().rev()).collect()
+    }
+
+    /// The outcome of a step that gives its target both columns and rows.
+    fn filled(&self, fields: Vec<Field>, rows: Origins) -> Outcome {
+        if !is_temporary(&self.step.target.name) {
+            let table = Definition { relation: self.shaped_like(&fields), ..Definition::default() };
+            return Outcome { table, written: self.stored(fields), rows, ..Outcome::default() };
+        }
+        // What is lost here is reported by the step that stores it, if one does.
+        let relation =
+            Relation { fields: fields.into_iter().collect(), rows, reads: self.reads.iter().copied().collect() };
+        Outcome { table: Definition { relation: Arc::new(relation), ..Definition::default() }, ..Outcome::default() }
+    }
+
+    /// Columns with no name give no edges, only the reason why. So does `_cN` after them, whose N is not known.
+    fn stored(&self, mut fields: Vec<Field>) -> Vec<Field> {
+        fields.retain(|field| field.width != Width::Zero);
+        let mut is_placed = true;
+        for field in fields.iter_mut() {
+            if field.width == Width::Unknown {
+                (field.flow, is_placed) = (self.not_listed(&field.flow), false);
+            } else if !is_placed && field.name.strip_prefix("_c").is_some_and(|it| it.parse::<usize>().is_ok()) {
+                *field = Field::open(Width::Unknown, Flow::default());
+            }
+        }
+        fields
+    }
+
+    fn added_to_temporary(&mut self, added: Vec<Field>, mut rows: Origins, replaces: bool) -> Outcome {
+        let before = self.world.relation(&self.step.target);
+        let kept = if replaces { self.shaped_like(&before.fields) } else { before };
+        self.reads.extend(&kept.reads);
+        rows.add(&kept.rows);
+        // An empty table whose columns are not known takes those of its first rows.
+        let mut fields =
+            if kept.reads.is_empty() && !kept.fields.is_complete() { Vec::new() } else { kept.fields.to_vec() };
+        let known = fields.len();
+        for field in added {
+            match fields[..known].iter_mut().find(|it| it.name == field.name && it.width == field.width) {
+                Some(same) => same.flow.add(&field.flow),
+                None => fields.push(field),
+            }
+        }
+        let mut outcome = self.filled(fields, rows);
+        outcome.table.schema = self.target().and_then(|target| target.schema.clone());
+        outcome
+    }
+}
