@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::explore::breadth_first;
 use crate::{ColumnId, Direction, Lineage, Link, Node, TableId, TaskId};
 
-/// A table, column or task is only in the first of the three parts that it belongs to.
+/// Each part holds only what those before it do not. A table can be in two: for a column, and for its rows.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Impact {
     /// What is computed from the column's value.
@@ -36,13 +36,17 @@ enum Reach {
 
 impl Lineage {
     pub fn impact(&self, column: ColumnId) -> Impact {
-        let start = Node::Column(column);
         let [values, influences, untraced] =
-            [Reach::Values, Reach::Influences, Reach::Untraced].map(|it| self.reached(start, it));
-        Impact { untraced: self.beyond(&untraced, &influences), influences: self.beyond(&influences, &values), values }
+            [Reach::Values, Reach::Influences, Reach::Untraced].map(|reach| self.reached(column, reach));
+        Impact {
+            untraced: self.affected(untraced.difference(&influences)),
+            influences: self.affected(influences.difference(&values)),
+            values: self.affected(values.iter()),
+        }
     }
 
-    fn reached(&self, start: Node, reach: Reach) -> Affected {
+    /// Each node with the tasks by which it is reached.
+    fn reached(&self, start: ColumnId, reach: Reach) -> BTreeSet<(Node, Option<TaskId>)> {
         let next = |node| {
             let mut next = self.neighbours(node, Direction::Downstream);
             if reach == Reach::Values {
@@ -62,9 +66,13 @@ impl Lineage {
             }
             next
         };
+        breadth_first(&[Node::Column(start)], None, next).iter().map(|hop| (hop.to, self.task_of(hop.link))).collect()
+    }
+
+    fn affected<'a>(&self, reached: impl Iterator<Item = &'a (Node, Option<TaskId>)>) -> Affected {
         let mut affected = Affected::default();
-        for hop in breadth_first(&[start], None, next) {
-            match hop.to {
+        for &(node, task) in reached {
+            match node {
                 Node::Column(column) => {
                     affected.columns.insert(column);
                     affected.tables.insert(self[column].table);
@@ -72,9 +80,10 @@ impl Lineage {
                 Node::Table(table) => _ = affected.tables.insert(table),
                 Node::Task(_) => {}
             }
-            affected.tasks.extend(self.task_of(hop.link));
+            affected.tasks.extend(task);
         }
-        self.with_owners(affected)
+        affected.owners = affected.tables.iter().filter_map(|&table| self[table].owner.clone()).collect();
+        affected
     }
 
     /// The task whose statement makes the link. A link between tasks has none.
@@ -85,18 +94,5 @@ impl Lineage {
             Link::Influence(at) => Some(self.influences[at].task),
             Link::Shared(_) => None,
         }
-    }
-
-    fn beyond(&self, all: &Affected, known: &Affected) -> Affected {
-        self.with_owners(Affected {
-            columns: &all.columns - &known.columns,
-            tables: &all.tables - &known.tables,
-            tasks: &all.tasks - &known.tasks,
-            owners: BTreeSet::new(),
-        })
-    }
-
-    fn with_owners(&self, affected: Affected) -> Affected {
-        Affected { owners: affected.tables.iter().filter_map(|&table| self[table].owner.clone()).collect(), ..affected }
     }
 }

@@ -59,6 +59,11 @@ pub fn is_temporary(name: &TableName) -> bool {
     name.database.starts_with(TEMPORARY_DATABASE)
 }
 
+/// The stored table that a temporary table hides.
+pub(crate) fn hidden_by(name: &TableName) -> Option<TableName> {
+    Some(TableName::new(name.database.strip_prefix(TEMPORARY_DATABASE)?.strip_prefix('_')?, &name.table))
+}
+
 /// A temporary table belongs to a database, as in Hive. A temporary view belongs to none, as in Spark.
 #[derive(Default)]
 pub(crate) struct Temporaries(HashSet<TableName>);

@@ -19,6 +19,16 @@ pub(crate) struct Step {
     pub action: Action,
 }
 
+impl Step {
+    pub fn mentions(&self) -> impl Iterator<Item = &Mention> {
+        self.reads.iter().chain([&self.target])
+    }
+
+    pub fn mentions_mut(&mut self) -> impl Iterator<Item = &mut Mention> {
+        self.reads.iter_mut().chain([&mut self.target])
+    }
+}
+
 pub(crate) struct Mention {
     /// A path has an empty database until the table that is kept there is found.
     pub name: TableName,
@@ -76,6 +86,8 @@ pub(crate) struct Insert {
     /// Each with whether the rows give its value.
     pub partition: Vec<(Name, bool)>,
     pub by_name: bool,
+    /// `VALUES` has no select list to name the columns of a table with no DDL.
+    pub is_values: bool,
     /// Whether no earlier row is left.
     pub replaces: bool,
     /// Of an `UPDATE` or `MERGE`, whose query has the target among its tables whether or not it reads it.

@@ -3,10 +3,11 @@
 //! A file's own earlier definition comes first, since scripts reuse the names of scratch tables. Then comes the nearest
 //! of the best kind in any file, and last an `INSERT` that fills the table.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use terrace_sql::TableName;
 
 use super::Unit;
+use crate::script::hidden_by;
 use crate::step::{Action, Step};
 use crate::{TableId, is_temporary};
 
@@ -34,8 +35,11 @@ enum Rank {
     Derived,
     Renamed,
     Inserted,
+    /// The `*` may be over a table that nothing defines.
+    InsertedByStar,
     /// An `INSERT` with a list of columns may leave some out.
     PartlyInserted,
+    InsertedFromItself,
 }
 
 fn rank(step: &Step) -> Option<Rank> {
@@ -45,18 +49,17 @@ fn rank(step: &Step) -> Option<Rank> {
         Action::Rename(_) => Some(Rank::Renamed),
         Action::Insert(_) if is_temporary(&step.target.name) => Some(Rank::Derived),
         Action::Insert(insert) if insert.is_update => None,
-        // A table that is filled from itself cannot get its columns that way.
-        Action::Insert(insert)
-            if insert.columns.is_empty() && step.reads.iter().all(|it| it.table != step.target.table) =>
-        {
-            Some(Rank::Inserted)
-        }
-        Action::Insert(_) => Some(Rank::PartlyInserted),
+        Action::Insert(insert) if !insert.columns.is_empty() => Some(Rank::PartlyInserted),
+        Action::Insert(insert) if insert.is_values => None,
+        Action::Insert(insert) if !insert.query.body.has_star() => Some(Rank::Inserted),
+        Action::Insert(_) if step.reads.iter().all(|it| it.name != step.target.name) => Some(Rank::InsertedByStar),
+        Action::Insert(_) => Some(Rank::InsertedFromItself),
         Action::Alter(_) | Action::Load(_) | Action::Copy { .. } => None,
     }
 }
 
 pub(super) fn link<'a>(steps: &mut [Step], units: &[Unit], described: impl Iterator<Item = &'a TableName>) -> Tables {
+    lend_temporaries(steps);
     let names = number(steps, described);
     let mut definitions = vec![Definitions::default(); names.len()];
     let amendments = link_within_files(steps, &mut definitions);
@@ -85,10 +88,36 @@ pub(super) fn link<'a>(steps: &mut [Step], units: &[Unit], described: impl Itera
     Tables { stored: names.partition_point(|name| !is_temporary(name)), names, definitions }
 }
 
+/// A temporary table that its own file only declares is meant for the scripts that share its session, as with
+/// `hive -i`. It gives its columns to a table of that name that they use and nothing else defines.
+fn lend_temporaries(steps: &mut [Step]) {
+    let mut unused = Vec::new();
+    let mut numbers = 0..;
+    for file in steps.chunk_by(|one, next| one.unit == next.unit) {
+        let mut declared = FxHashMap::default();
+        for (step, at) in file.iter().zip(&mut numbers) {
+            step.mentions().for_each(|mention| _ = declared.remove(&mention.name));
+            if let (Action::Declare(..), Some(stored)) = (&step.action, hidden_by(&step.target.name)) {
+                declared.insert(&step.target.name, (at, stored));
+            }
+        }
+        unused.extend(declared.into_values());
+    }
+    if unused.is_empty() {
+        return;
+    }
+    let mut undefined: FxHashSet<&TableName> = steps.iter().flat_map(Step::mentions).map(|it| &it.name).collect();
+    for step in steps.iter().filter(|step| rank(step).is_some_and(|rank| rank < Rank::Inserted)) {
+        undefined.remove(&step.target.name);
+    }
+    unused.retain(|(_, stored)| undefined.contains(stored));
+    unused.into_iter().for_each(|(at, stored)| steps[at].target.name = stored);
+}
+
 /// Gives each mention its table's id.
 fn number<'a>(steps: &mut [Step], described: impl Iterator<Item = &'a TableName>) -> Vec<TableName> {
     let mut ids: FxHashMap<TableName, TableId> = described.map(|name| (name.clone(), TableId::default())).collect();
-    for mention in steps.iter().flat_map(|step| step.reads.iter().chain([&step.target])) {
+    for mention in steps.iter().flat_map(Step::mentions) {
         if !ids.contains_key(&mention.name) {
             ids.insert(mention.name.clone(), TableId::default());
         }
@@ -100,7 +129,7 @@ fn number<'a>(steps: &mut [Step], described: impl Iterator<Item = &'a TableName>
         name.clone()
     };
     let names = sorted.into_iter().enumerate().map(number).collect();
-    for mention in steps.iter_mut().flat_map(|step| step.reads.iter_mut().chain([&mut step.target])) {
+    for mention in steps.iter_mut().flat_map(Step::mentions_mut) {
         mention.table = ids[&mention.name];
     }
     names
@@ -115,7 +144,7 @@ fn link_within_files(steps: &mut [Step], definitions: &mut [Definitions]) -> Vec
         let first = numbers.start;
         own.clear();
         for (step, at) in file.iter_mut().zip(&mut numbers) {
-            for mention in step.reads.iter_mut().chain([&mut step.target]) {
+            for mention in step.mentions_mut() {
                 mention.definition = own.get(&mention.table).map(|&(_, earlier)| earlier);
             }
             let table = step.target.table;

@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
+use sqlparser::ast::SetExpr;
 use terrace_catalog::{Survey, SurveyedFile};
 use terrace_extract::{Call, Folder, Rows, Store, Transfer, extract};
 use terrace_sql::limits::with_stack;
@@ -109,6 +110,7 @@ impl Unit {
                                 .map(|it| (Name::new(&it.name), it.value.is_none()))
                                 .collect(),
                             by_name: insert.by_name,
+                            is_values: matches!(*insert.query.ast().body, SetExpr::Values(_)),
                             replaces: insert.overwrite && insert.partition.is_empty() && !is_update,
                             is_update,
                         }))

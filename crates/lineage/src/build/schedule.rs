@@ -28,7 +28,7 @@ pub(super) fn trace(steps: &mut [Step], names: Vec<TableName>) -> World {
         for (step, outcome) in steps.iter().zip(&mut world.outcomes) {
             let Some(traced) = outcome.get() else { continue };
             world.seen.extend(traced.columns(step.target.table).map(|(table, name)| (table, name.clone())));
-            if traced.was_in_doubt || step.reads.iter().chain([&step.target]).any(|it| is_temporary(&it.name)) {
+            if traced.was_in_doubt || step.mentions().any(|it| is_temporary(&it.name)) {
                 outcome.take();
             }
         }
@@ -55,7 +55,7 @@ fn levels(steps: &mut [Step]) -> Vec<Vec<usize>> {
         while let Some((at, next, level)) = open.pop() {
             states[at] = State::Open;
             let step = &mut steps[at];
-            let Some(mention) = step.reads.iter_mut().chain([&mut step.target]).nth(next) else {
+            let Some(mention) = step.mentions_mut().nth(next) else {
                 states[at] = State::At(level);
                 levels.resize(levels.len().max(level + 1), Vec::new());
                 levels[level].push(at);

@@ -201,6 +201,17 @@ impl Join {
     }
 }
 
+impl Body {
+    /// Whether the list that names its columns has a `*`.
+    pub fn has_star(&self) -> bool {
+        match self {
+            Self::Select(select) => select.items.iter().any(|item| matches!(item, Item::Star(_))),
+            Self::Query(query) => query.body.has_star(),
+            Self::Set(operation) => operation.left.has_star(),
+        }
+    }
+}
+
 impl From<Select> for Query {
     fn from(select: Select) -> Self {
         Body::Select(Box::new(select)).into()

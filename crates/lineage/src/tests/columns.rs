@@ -79,6 +79,7 @@ fn fields_and_elements_are_their_column() {
         "create table t as select s.f, default.n.s.g, l[0].e, m['k'], transform(l, s -> s.e) w from n",
         "t <- n; t.f = n.s; t.g = n.s; t.e = n.l; t._c3 = n.m; t.w = n.l",
     );
+    check("create table t as select *, z + 1 from b", "t <- b; t.id = b.id; t.z = b.z; t._c1 = b.z");
     check("create table t as select s.* from n", "t <- n; t.f = n.s; t.g = n.s");
     check("create table t as select hash(*) h, count(b.*) c from b", "t <- b; t.h = b.id b.z");
 }
@@ -153,7 +154,7 @@ fn a_table_that_nothing_defines_has_the_columns_that_are_asked_of_it() {
     check("insert into a select z, u.* from b, u", "a <- b u; a.id = b.z; tables_only: nothing gives the columns of u");
     check(
         "create table t as select w from (select * from u union all select * from v) s",
-        "t <- u v; t.w = u.w; tables_only: nothing gives the columns of v",
+        "t <- u v; t.w = u.w; tables_only: nothing gives the columns of u",
     );
 }
 

@@ -16,6 +16,21 @@ fn temporary_objects_are_looked_through_and_stored_ones_are_nodes() {
 }
 
 #[test]
+fn a_temporary_table_that_is_only_declared_serves_other_files() {
+    let start = "create temporary table t (k int); create temporary table u (k int); create table u (j int)";
+    let job = "insert into t select x from s; insert into u select x from s";
+    check_files(&[("start.sql", start), ("job.sql", job)], "t <- s; u <- s; t.k = s.x; u.j = s.x");
+}
+
+#[test]
+fn a_temporary_table_whose_statement_failed_gives_no_edges() {
+    check(
+        "create temporary table w as with c as (select 1), c as (select 2) select 1; insert into t select x from w",
+        "invalid: this WITH defines `c` twice; unresolved: the statement that makes `w` was not understood",
+    );
+}
+
+#[test]
 fn rename_gives_edges_and_like_gives_only_columns() {
     check("alter table b rename to c", "c <- b; c.id = b.id; c.z = b.z");
     check("create table c like b; insert into c select x, y from a", "c <- a; c.id = a.x; c.z = a.y");
@@ -28,6 +43,8 @@ fn a_star_expands_through_the_writer_in_any_file() {
         ("2.sql", "insert overwrite table b partition (dt = '1') select x from a"),
     ];
     check_files(&files, "c <- b; b <- a; c.x = b.x; c.dt = b.dt; b.x = a.x");
+    let writers = "insert into b values (1); insert into b select * from b; insert into b select x from a";
+    check_files(&[files[0], ("2.sql", writers)], "c <- b; b <- a b; c.x = b.x; b.x = a.x b.x");
     let ring = [("1.sql", "create table c as select * from d"), ("2.sql", "create table d as select *, w from c")];
     assert_eq!(lineage(&ring).table_edges.len(), 2);
 }

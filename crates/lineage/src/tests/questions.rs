@@ -67,6 +67,6 @@ fn impact_keeps_values_influences_and_the_untraced_apart() {
     };
     let impact = lineage.impact(column);
     assert_eq!(shown(impact.values), "b.x c.x g.x b c g etl/b.sql etl/c.sql etl/g.sql ann");
-    assert_eq!(shown(impact.influences), "d e h etl/d.sql etl/e.sql bo");
+    assert_eq!(shown(impact.influences), "d e g h etl/d.sql etl/e.sql etl/g.sql bo");
     assert_eq!(shown(impact.untraced), "f etl/f.sql");
 }

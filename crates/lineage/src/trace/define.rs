@@ -41,11 +41,11 @@ impl Tracer<'_> {
 
     pub(super) fn like(&self, model: &Mention, details: Details) -> Definition {
         let schema = self.world.definition(model.definition).and_then(|model| model.schema.clone());
-        Definition { relation: self.shaped_like(&self.world.relation(model).fields), schema, details }
+        Definition { relation: self.shaped_like(&self.relation(model).fields), schema, details }
     }
 
     pub(super) fn alter(&self, changes: &[Alteration]) -> Definition {
-        let before = self.world.relation(&self.step.target);
+        let before = self.relation(&self.step.target);
         let Definition { schema, mut details, .. } =
             self.world.definition(self.step.target.definition).cloned().unwrap_or_default();
         let untyped = || Schema {

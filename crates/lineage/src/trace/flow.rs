@@ -212,9 +212,8 @@ pub(crate) struct Relation {
 }
 
 impl Relation {
-    /// A stored table of which nothing is known.
-    pub fn undefined(table: TableId) -> Self {
-        let fields = [Field::open(Width::Unknown, Flow::of(table, Name::default()))].into_iter().collect();
-        Self { fields, rows: Origins::default(), reads: vec![table] }
+    /// One whose columns are not known.
+    pub fn open(flow: Flow) -> Self {
+        Self { fields: [Field::open(Width::Unknown, flow)].into_iter().collect(), ..Self::default() }
     }
 }

@@ -48,7 +48,7 @@ impl Tracer<'_> {
         let relation = match &join.input {
             Input::Table(mention) => {
                 database = Some(Name::new(&self.step.reads[*mention].name.database));
-                self.world.relation(&self.step.reads[*mention])
+                self.relation(&self.step.reads[*mention])
             }
             Input::Cte(name) => self.ctes.iter().rfind(|it| it.0 == *name).map(|it| it.1.clone()).unwrap_or_default(),
             Input::Query(query) => Arc::new(self.query(query, left.outer)),

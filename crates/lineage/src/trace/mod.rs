@@ -12,13 +12,13 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
-use terrace_sql::{Schema, TableName};
+use terrace_sql::{Diagnostic, Schema, TableName};
 
 pub(crate) use self::flow::Origin;
-use self::flow::{Field, Origins, Relation};
-use crate::TableId;
+use self::flow::{Field, Flow, Origins, Relation};
 use crate::outline::Name;
 use crate::step::{Action, Details, Mention, Step};
+use crate::{ProblemKind, TableId, is_temporary};
 
 /// What a step may know of the rest of the project.
 pub(crate) struct World {
@@ -80,7 +80,10 @@ impl World {
             Action::Insert(insert) => tracer.insert(insert),
             Action::Load(load) => tracer.load(load),
             Action::Copy { .. } => {
-                step.reads.iter().for_each(|read| tracer.reads.extend(&self.relation(read).reads));
+                for read in &step.reads {
+                    let relation = tracer.relation(read);
+                    tracer.reads.extend(&relation.reads);
+                }
                 Outcome::default()
             }
         };
@@ -89,13 +92,6 @@ impl World {
 
     pub fn definition(&self, step: Option<usize>) -> Option<&Definition> {
         Some(&self.outcomes[step?].get()?.table)
-    }
-
-    fn relation(&self, mention: &Mention) -> Arc<Relation> {
-        match self.definition(mention.definition) {
-            Some(definition) => Arc::clone(&definition.relation),
-            None => Arc::new(Relation::undefined(mention.table)),
-        }
     }
 }
 
@@ -107,4 +103,22 @@ struct Tracer<'a> {
     reads: BTreeSet<TableId>,
     is_recursing: bool,
     was_in_doubt: bool,
+}
+
+impl Tracer<'_> {
+    fn relation(&self, mention: &Mention) -> Arc<Relation> {
+        let (flow, reads) = match self.world.definition(mention.definition) {
+            Some(definition) => return Arc::clone(&definition.relation),
+            None if is_temporary(&mention.name) => {
+                let error =
+                    Diagnostic::new(format!("the statement that makes `{}` was not understood", mention.name.table));
+                (
+                    Flow::lost(ProblemKind::Unresolved, error.at(self.step.span.clone()).help("mend that one first")),
+                    Vec::new(),
+                )
+            }
+            None => (Flow::of(mention.table, Name::default()), vec![mention.table]),
+        };
+        Arc::new(Relation { reads, ..Relation::open(flow) })
+    }
 }

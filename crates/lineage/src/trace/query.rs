@@ -47,8 +47,7 @@ impl Tracer<'_> {
             it.fields.iter().map(|it| it.flow.values.known.len() + it.flow.influences.known.len()).sum()
         };
         // At first its own name stands for any columns, with no sources.
-        let fields = [Field::open(Width::Unknown, Flow::default())].into_iter().collect();
-        let mut relation = Relation { fields, ..Relation::default() };
+        let mut relation = Relation::open(Flow::default());
         for round in 0..MAX_ROUNDS {
             let before = size(&relation);
             let forget = |field: &Field| Field { flow: field.flow.clone().without_losses(), ..field.clone() };
@@ -91,14 +90,14 @@ impl Tracer<'_> {
         let mut rows = Origins::default();
         let members = &self.members(&select.from, outer, &mut rows);
         let mut items = Fields::with_capacity(select.items.len());
-        for item in &select.items {
+        for (at, item) in select.items.iter().enumerate() {
             let scope = Scope { members, items: &items, aliases: Aliases::Last, outer };
             match item {
                 Item::One(name, formula) => {
                     let mut flow = self.flow(formula, &scope);
                     flow.kind.take_if(|_| !formula.site.is_copy);
-                    let position = || items.len() - items.named("").filter(|it| it.width == Width::Zero).count();
-                    items.push(Field::new(name.clone().unwrap_or_else(|| format_smolstr!("_c{}", position())), flow));
+                    // Hive counts the items as they are written, with `*` as one.
+                    items.push(Field::new(name.clone().unwrap_or_else(|| format_smolstr!("_c{at}")), flow));
                 }
                 Item::Star(star) => {
                     let fields = self.star(star, &scope);
@@ -113,7 +112,7 @@ impl Tracer<'_> {
             if items.len() > MAX_COLUMNS {
                 let error = Diagnostic::new(format!("this query has more than {MAX_COLUMNS} columns"));
                 let flow = Flow::lost(ProblemKind::Unresolved, error.at(self.step.span.clone()).help("split it"));
-                items = [Field::open(Width::Unknown, flow)].into_iter().collect();
+                items = Relation::open(flow).fields;
                 break;
             }
         }

@@ -101,8 +101,10 @@ impl Tracer<'_> {
     fn unqualified(&mut self, name: &Name, scope: &Scope, place: Place) -> Option<Flow> {
         let item = |when| scope.items.named(name).next().filter(|_| scope.aliases == when).map(|it| it.flow.clone());
         item(Aliases::First)
-            .or_else(|| known(listed(scope.members), name, place))
+            // In `SELECT a.id … GROUP BY id`, it does not matter that another table has an `id` too.
+            .or_else(|| known(listed(scope.members), name, place).filter(|found| found.values.lost.is_none()))
             .or_else(|| item(Aliases::Second))
+            .or_else(|| known(listed(scope.members), name, place))
             .or_else(|| self.unknown(listed(scope.members), name, place))
             .or_else(|| item(Aliases::Last))
     }
@@ -178,6 +180,7 @@ pub(super) fn missing<'m>(members: impl Iterator<Item = &'m Member> + Clone, nam
     const MAX_COMPARED: usize = 1000;
     let names = members.clone().flat_map(|member| member.relation.fields.iter()).map(|field| field.name.as_str());
     let help = match nearest(name, names.take(MAX_COMPARED)) {
+        _ if name.contains("${") => "give the variable a value under `variables` in terrace.yaml".to_owned(),
         Some(near) => format!("did you mean `{near}`? If not, bring the table's DDL up to date"),
         None => "correct the name, or bring the table's DDL up to date".to_owned(),
     };

@@ -59,6 +59,7 @@ impl<'a> Tracer<'a> {
                 let partitions = target.schema.as_ref().map_or(0, |schema| schema.partitions.len());
                 self.by_position(relation.fields, &names, if insert.partition.is_empty() { partitions } else { 0 })
             }
+            None if insert.is_values && self.reads.is_empty() => Vec::new(),
             None => self.by_select_list(relation.fields, given(true).collect()),
         };
         let own = self.step.target.table;
@@ -85,10 +86,7 @@ impl<'a> Tracer<'a> {
         let batch = load.batch.clone().map(|default| first_partition(target).unwrap_or(default));
         let mut relation = match &load.query {
             Some(query) => self.query(query, None),
-            None => Relation {
-                fields: [Field::open(Width::Unknown, Flow::default())].into_iter().collect(),
-                ..Relation::default()
-            },
+            None => Relation::open(Flow::default()),
         };
         let source = self.step.reads.first().filter(|_| load.reads_batch);
         let left_out = [source.and_then(|it| first_partition(self.world.definition(it.definition))), batch.clone()];
@@ -195,22 +193,17 @@ impl<'a> Tracer<'a> {
         Outcome { table: Definition { relation: Arc::new(relation), ..Definition::default() }, ..Outcome::default() }
     }
 
-    /// Columns with no name give no edges, only the reason why. So does `_cN` after them, whose N is not known.
+    /// Columns with no name give no edges, only the reason why.
     fn stored(&self, mut fields: Vec<Field>) -> Vec<Field> {
         fields.retain(|field| field.width != Width::Zero);
-        let mut is_placed = true;
-        for field in fields.iter_mut() {
-            if field.width == Width::Unknown {
-                (field.flow, is_placed) = (self.not_listed(&field.flow), false);
-            } else if !is_placed && field.name.strip_prefix("_c").is_some_and(|it| it.parse::<usize>().is_ok()) {
-                *field = Field::open(Width::Unknown, Flow::default());
-            }
+        for open in fields.iter_mut().filter(|field| field.width == Width::Unknown) {
+            open.flow = self.not_listed(&open.flow);
         }
         fields
     }
 
     fn added_to_temporary(&mut self, added: Vec<Field>, mut rows: Origins, replaces: bool) -> Outcome {
-        let before = self.world.relation(&self.step.target);
+        let before = self.relation(&self.step.target);
         let kept = if replaces { self.shaped_like(&before.fields) } else { before };
         self.reads.extend(&kept.reads);
         rows.add(&kept.rows);
