@@ -1,9 +1,11 @@
 // Lanes, tables and edges on the screen. Users' text only ever becomes text nodes.
 
-import { ROW_HEIGHT } from "./layout.js";
+import { rowHeight } from "./layout.js";
 
 /** @import { Edge, Item } from "./graph.js" */
 /** @import { Box, Layout } from "./layout.js" */
+
+const SAG = 36;
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -55,30 +57,22 @@ export function draw(canvas, layout, edges, chosen) {
   const light = (item) => {
     for (const { edge, path } of curves) path.classList.toggle("lit", edge.source === item || edge.target === item);
   };
-  picture.append(svg);
   for (const { table, rows, x, y } of layout.boxes.values()) {
     const box = element("div", { className: table.row.view ? "table view" : "table" });
     for (const item of rows) {
-      const row = box.appendChild(linkTo(item, item.isTable ? shortName(item) : item.label));
+      const row = box.appendChild(sized(linkTo(item, item.label), { height: rowHeight(item, layout.boxWidth) }));
       row.classList.toggle("chosen", item === chosen);
       row.addEventListener("pointerenter", () => light(item));
       row.addEventListener("pointerleave", () => light(chosen));
     }
-    picture.append(sized(box, { left: x, top: y, width: layout.boxWidth, "line-height": ROW_HEIGHT }));
+    picture.append(sized(box, { left: x, top: y, width: layout.boxWidth }));
   }
+  // Above the boxes, so that a line which only passes one does not seem to end there.
+  picture.append(svg);
   light(chosen);
   canvas.replaceChildren(picture);
   canvas.scrollTo(0, 0);
   canvas.querySelector(".chosen")?.scrollIntoView({ block: "center", inline: "center" });
-}
-
-/**
- * The database comes last, so that it is what a narrow box cuts off.
- * @param {Item} table
- */
-function shortName({ name }) {
-  const dot = name.indexOf(".");
-  return `${name.slice(dot + 1)} · ${name.slice(0, dot)}`;
 }
 
 /**
@@ -89,12 +83,13 @@ function shortName({ name }) {
 function curve(edge, { boxes, boxWidth }) {
   const [from, to] = [edge.source, edge.target].map((item) => {
     const { x, y, rows } = /** @type {Box} */ (boxes.get(item.table));
-    return { x, y: y + (rows.indexOf(item) + 0.5) * ROW_HEIGHT };
+    const top = rows.slice(0, rows.indexOf(item)).reduce((sum, above) => sum + rowHeight(above, boxWidth), y);
+    return { x, y: top + rowHeight(item, boxWidth) / 2 };
   });
   const start = from.x + boxWidth;
   const bend = Math.min(80, Math.max(24, (to.x - start) / 2));
-  // An edge that runs backwards along one row would be hidden behind it.
-  const sag = to.x < start && from.y === to.y ? ROW_HEIGHT : 0;
+  // A long edge along one row would strike out the names on it.
+  const sag = Math.abs(to.x - start) >= boxWidth && Math.abs(from.y - to.y) < SAG ? SAG : 0;
   const line = `M${start} ${from.y}C${start + bend} ${from.y + sag} ${to.x - bend} ${to.y + sag} ${to.x} ${to.y}`;
   const path = document.createElementNS("http://www.w3.org/2000/svg", "path");
   path.setAttribute("d", `${line}m-5 -3l5 3l-5 3`);

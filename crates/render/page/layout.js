@@ -8,7 +8,10 @@
  * @typedef {{lanes: Lane[], boxes: Map<Item, Box>, boxWidth: number, width: number, height: number}} Layout
  */
 
-export const ROW_HEIGHT = 24;
+/** In pixels. The first three follow `.table > a` in page.css. */
+const LINE_HEIGHT = 16;
+const LETTER_WIDTH = 7.3;
+const PADDING = 8;
 const BOX_GAP = 8;
 const TOP = 44;
 
@@ -34,14 +37,20 @@ export function layOut(items, layers, room, linked) {
   );
   const pitch = Math.min(380, Math.max(linked ? 220 : 180, Math.floor(room / stacked.flat().length)));
   const gap = linked ? 48 : 16;
-  const layout = { lanes: /** @type {Lane[]} */ ([]), boxes, boxWidth: pitch - gap, width: 0, height: 0 };
+  const stacks = stacked.flat();
+  /** @type {Layout} */
+  const layout = { lanes: [], boxes, boxWidth: pitch - gap, width: 0, height: 0 };
   groups.forEach(({ title, members }, at) => {
     layout.lanes.push({ title, count: members.length, x: layout.width, width: pitch * stacked[at].length });
-    for (const stack of stacked[at]) {
-      layout.height = Math.max(layout.height, pile(linked ? bySources(stack, boxes) : stack, layout.width + gap / 2));
-      layout.width += pitch;
-    }
+    layout.width += pitch * stacked[at].length;
   });
+  // Only on the second sweep can a stack follow those to its right.
+  for (let sweeps = linked ? 2 : 1; sweeps > 0; sweeps--) {
+    stacks.forEach((stack, at) => {
+      const height = pile(linked ? byNeighbours(stack, boxes) : stack, at * pitch + gap / 2, layout.boxWidth);
+      layout.height = Math.max(layout.height, height);
+    });
+  }
   return layout;
 }
 
@@ -94,13 +103,15 @@ function packed(boxes, count) {
 }
 
 /**
- * In order of the mean height of their sources that are already placed, so that few edges cross.
+ * In order of the mean height of their neighbours that are already placed, so that few edges cross.
  * @param {Box[]} stack
  * @param {Map<Item, Box>} boxes
  */
-function bySources(stack, boxes) {
+function byNeighbours(stack, boxes) {
   const keyed = stack.map((box) => {
-    const heights = box.table.edges.source.map((edge) => boxes.get(edge.source)?.y ?? 0).filter((y) => y > 0);
+    const { source, target } = box.table.edges;
+    const neighbours = [...source.map((edge) => edge.source), ...target.map((edge) => edge.target)];
+    const heights = neighbours.map((table) => boxes.get(table)?.y ?? 0).filter((y) => y > 0);
     return { box, mean: heights.reduce((sum, y) => sum + y, 0) / Math.max(1, heights.length) };
   });
   return keyed.sort((a, b) => a.mean - b.mean).map(({ box }) => box);
@@ -110,12 +121,24 @@ function bySources(stack, boxes) {
  * Gives the height that the stack reaches.
  * @param {Box[]} stack
  * @param {number} x
+ * @param {number} width
  */
-function pile(stack, x) {
+function pile(stack, x, width) {
   let y = TOP;
   for (const box of stack) {
     Object.assign(box, { x, y });
-    y += box.rows.length * ROW_HEIGHT + BOX_GAP;
+    y += box.rows.reduce((sum, item) => sum + rowHeight(item, width), BOX_GAP);
   }
   return y;
+}
+
+/**
+ * Names often differ only at their ends, so they wrap. Measuring thousands of them would be slow; their font is
+ * monospaced, and a Chinese character takes two places.
+ * @param {Item} item
+ * @param {number} width of its box
+ */
+export function rowHeight({ label }, width) {
+  const places = label.length + (label.match(/[^ -~]/g)?.length ?? 0);
+  return Math.ceil(places / Math.floor((width - 2 * PADDING) / LETTER_WIDTH)) * LINE_HEIGHT + PADDING;
 }

@@ -8,7 +8,7 @@ import { columnPanel, overviewPanel, searchPanel, tablePanel } from "./panel.js"
 /** @import { Item } from "./graph.js" */
 
 /** Past these numbers lines hide more than they show: in the whole graph, and around one table or column. */
-const MAX_OVERVIEW_EDGES = 250;
+const MAX_OVERVIEW_EDGES = 400;
 const MAX_FOCUS_EDGES = 1000;
 /** A table or column opens at the greatest depth that shows no more items than this. */
 const COMFORTABLE_ITEMS = 60;

@@ -72,6 +72,8 @@ fn describe(lineage: &Lineage, hop: &Hop) -> String {
             let site = &lineage.influences[at].site;
             format!("{name}  influence: {}  [{}]", abridged(&site.expression), site.span)
         }
+        // A load has the name of its table.
+        Link::Shared(table) if lineage[table].name.to_string() == name => name,
         Link::Shared(table) => format!("{name}  by way of {}", lineage[table].name),
     }
 }

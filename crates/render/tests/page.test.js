@@ -67,7 +67,7 @@ test("of 2,000 tables, one opens with only its neighbours", async () => {
   const loads = Array.from({ length: 1999 }, (_, n) => `insert into t${n + 1} select a from t${n};`);
   const page = await open(loads.join("\n"));
   assert.equal(await page.locator(".table").count(), 2000);
-  await page.getByText("t1500 · default").click();
+  await page.getByText("default.t1500").click();
   await page.getByText("11 of 2000 tables").waitFor();
   await page.getByRole("combobox").selectOption("1");
   assert.equal(await page.locator(".table").count(), 3);

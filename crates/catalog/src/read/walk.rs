@@ -91,7 +91,8 @@ impl Walk {
             return true;
         }
         let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if self.state_folders.contains(&real) || path.join(SETTINGS_FILE).exists() {
+        let is_other_project = [path, &self.root].iter().all(|folder| folder.join(SETTINGS_FILE).exists());
+        if self.state_folders.contains(&real) || is_other_project {
             return false;
         }
         if self.purpose == Purpose::Run {

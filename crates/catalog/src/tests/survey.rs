@@ -20,6 +20,7 @@ fn scripts_of_every_kind_are_found_without_settings() {
         ("b/c.ktr", ""),
         ("b/job.json", job),
         ("b/rows.json", "[]"),
+        ("b/terrace.yaml", "name: b"),
         ("d.py", "\0"),
         ("e.conf", "\0"),
         ("notes.txt", ""),

@@ -55,7 +55,7 @@ impl Report for Rows {
                 csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
                 _ => error.into(),
             }),
-            Format::Text => {
+            _ => {
                 let headings: Vec<_> = self.columns.iter().map(heading).collect();
                 write_table(&headings, self.iter().map(|row| row.into_iter().map(|value| value.to_string())), out)
             }
