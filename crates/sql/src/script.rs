@@ -123,7 +123,8 @@ fn command(context: &Context) -> Option<Result<StatementKind, Diagnostic>> {
 }
 
 fn starts_statement(line: &str) -> bool {
-    const STARTS: [&str; 7] = ["create", "drop", "alter", "truncate", "use", "set", "load"];
+    const STARTS: [&str; 10] =
+        ["create", "drop", "alter", "truncate", "use", "set", "load", "update", "delete", "merge"];
     let line = line.to_lowercase();
     let mut words = line.split_whitespace().peekable();
     // INSERT may follow WITH or FROM on its line.

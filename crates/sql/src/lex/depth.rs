@@ -70,7 +70,11 @@ pub(super) fn check(tokens: &[TokenWithSpan], source: &Arc<Source>) -> Result<()
     let mut level = Level::default();
     for TokenWithSpan { token, span } in tokens {
         let word = keyword(token);
-        if *token == Token::LBracket {
+        // Most tokens are names, which add no depth.
+        if word == NoKeyword && matches!(token, Token::Word(_)) {
+            continue;
+        }
+        if matches!(token, Token::LBracket) {
             level.operator(Rank::Other);
         }
         if matches!(token, Token::LParen | Token::LBracket) || word == CASE {

@@ -19,6 +19,10 @@ pub(super) struct Client<'a> {
 }
 
 impl<'a> Client<'a> {
+    pub fn has_delimiter(&self) -> bool {
+        self.delimiter.is_some()
+    }
+
     /// The length of the text at `at`, if it is not SQL and ends any `statement` before it.
     pub fn ending(&mut self, text: &'a str, at: usize, statement: Option<&str>, syntax: &Syntax) -> Option<usize> {
         let rest = &text[at..];

@@ -11,11 +11,12 @@ mod split;
 mod text;
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 pub(crate) use cut::cut;
 pub(crate) use split::split;
 use split::{Form, Literal};
-use sqlparser::keywords::Keyword;
+use sqlparser::keywords::{ALL_KEYWORDS, ALL_KEYWORDS_INDEX, Keyword};
 use sqlparser::tokenizer::{Span as TreeSpan, Token, TokenWithSpan, Word};
 
 use crate::dialect::Syntax;
@@ -100,6 +101,10 @@ impl<'a> Lexer<'a> {
     /// Returns where the next token starts, if there is one.
     fn skip_blanks(&mut self) -> Result<Option<usize>, Diagnostic> {
         loop {
+            self.at += self.rest().bytes().take_while(|byte| *byte == b' ').count();
+            if self.rest().starts_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, ',' | '.' | '(' | ')')) {
+                return Ok(Some(self.at));
+            }
             self.at = self.filled.text.len() - self.rest().trim_start_matches(split::is_blank).len();
             match split::comment_length(self.rest(), self.syntax) {
                 Some(Ok(length)) => self.at += length,
@@ -111,7 +116,15 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline(always)]
     fn push(&mut self, mut token: Token, range: Range<usize>) {
+        // Oracle's `(+)` makes a join outer, which changes no lineage.
+        if let (Token::RParen, [before @ .., open, plus]) = (&token, &self.tokens[..])
+            && matches!((&open.token, &plus.token), (Token::LParen, Token::Plus))
+            && self.syntax.extended
+        {
+            return self.tokens.truncate(before.len());
+        }
         let span = self.filled.position(range, &mut self.line);
         match (self.tokens.last_mut().map(|last| (&mut last.token, &mut last.span)), &mut token) {
             (Some((Token::SingleQuotedString(text), whole)), Token::SingleQuotedString(more)) => {
@@ -122,12 +135,6 @@ impl<'a> Lexer<'a> {
             // Beside a dot, any word is a name: `order.end`.
             (Some((Token::Word(word), _)), Token::Period) | (Some((Token::Period, _)), Token::Word(word)) => {
                 word.keyword = Keyword::NoKeyword;
-            }
-            // Oracle's `(+)` makes a join outer, which changes no lineage.
-            (Some((Token::Plus, _)), Token::RParen) if self.syntax.extended => {
-                if self.tokens[self.tokens.len() - 2].token == Token::LParen {
-                    return self.tokens.truncate(self.tokens.len() - 2);
-                }
             }
             _ => {}
         }
@@ -154,7 +161,7 @@ impl<'a> Lexer<'a> {
 
     /// Whether the next digit or dot goes on with a name, as in `t.1d`.
     fn in_name(&self) -> bool {
-        let after_dot = matches!(self.tokens.last(), Some(last) if last.token == Token::Period);
+        let after_dot = matches!(self.tokens.last(), Some(TokenWithSpan { token: Token::Period, .. }));
         let after_name = self.filled.text[..self.at].ends_with(|c| is_word(c) || matches!(c, '`' | ')' | ']' | '}'));
         after_dot || (after_name && self.rest().starts_with('.'))
     }
@@ -270,14 +277,21 @@ fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-/// No keyword has one letter, or ends in a digit unless it is a type, which is read by its text. Many names do.
+/// sqlparser finds a keyword by a binary search of them all, which is the slowest step of making a token.
 fn word(text: &str) -> Token {
-    match text.as_bytes() {
-        [_] | [.., b'0'..=b'9'] => {
-            Token::Word(Word { value: text.to_owned(), quote_style: None, keyword: Keyword::NoKeyword })
-        }
-        _ => Token::make_word(text, None),
+    static BY_SHAPE: LazyLock<Vec<Vec<(&str, Keyword)>>> = LazyLock::new(|| {
+        let mut lists = vec![Vec::new(); SHAPES];
+        ALL_KEYWORDS.iter().zip(ALL_KEYWORDS_INDEX).for_each(|(text, word)| lists[shape(text)].push((*text, *word)));
+        lists
+    });
+    const SHAPES: usize = 1 << 10;
+    fn shape(text: &str) -> usize {
+        let letter = |byte: Option<u8>| usize::from(byte.unwrap_or(0) | 0x20);
+        (letter(text.bytes().next()) * 31 + letter(text.bytes().next_back()) + text.len() * 131) % SHAPES
     }
+    let known = BY_SHAPE[shape(text)].iter().find(|(known, _)| known.eq_ignore_ascii_case(text));
+    let keyword = known.map_or(Keyword::NoKeyword, |(_, keyword)| *keyword);
+    Token::Word(Word { value: text.to_owned(), quote_style: None, keyword })
 }
 
 /// A variable with no value counts as part of a name, so that the rest of the statement is still understood.

@@ -32,6 +32,14 @@ pub(crate) fn split(text: &str, within: Range<usize>, syntax: &Syntax) -> Vec<Pi
             continue;
         }
         let rest = &text[at..];
+        if let Some(piece) = &mut current
+            && !client.has_delimiter()
+            && let length @ 1.. = plain_length(rest)
+        {
+            at += length;
+            piece.range.end = at;
+            continue;
+        }
         let can_close = !unclosed.contains(&first);
         let is_argument = in_command && matches!(first, '/' | '#');
         let comment = (can_close && !is_argument).then(|| comment_length(rest, syntax)).flatten();
@@ -67,6 +75,21 @@ pub(crate) fn split(text: &str, within: Range<usize>, syntax: &Syntax) -> Vec<Pi
     }
     pieces.extend(current);
     pieces
+}
+
+/// How much of `text` can be passed over at once. It ends in punctuation, so no word or prefix of a quote is cut.
+fn plain_length(text: &str) -> usize {
+    let mut length = 0;
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b',' | b'(' | b')' | b'.' | b'=' => length = at + 1,
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => {}
+            // Words with no punctuation after them would otherwise be scanned again from each one.
+            b' ' | b'\n' if length > 0 => {}
+            _ => break,
+        }
+    }
+    length
 }
 
 /// How a string or a quoted name is written.

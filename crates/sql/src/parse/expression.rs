@@ -42,7 +42,8 @@ pub(super) fn prefix(parser: &mut Parser) -> Parsed<Option<Expr>> {
 }
 
 /// `t.a`, the commonest operand, which sqlparser would take several steps over.
-fn qualified_column(parser: &mut Parser) -> Parsed<Option<Expr>> {
+#[inline]
+pub(super) fn qualified_column(parser: &mut Parser) -> Parsed<Option<Expr>> {
     let (Token::Word(_), Token::Period, Token::Word(_)) = (parser.ahead(0), parser.ahead(1), parser.ahead(2)) else {
         return Ok(None);
     };

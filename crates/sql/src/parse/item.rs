@@ -5,10 +5,11 @@ use sqlparser::ast::{
     ExceptSelectItem, Expr, Ident, IlikeSelectItem, ObjectName, SelectItem, SelectItemQualifiedWildcardKind,
     WildcardAdditionalOptions,
 };
-use sqlparser::keywords::Keyword::{ROW, USING};
+use sqlparser::keywords::Keyword::{AS, ROW, USING};
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
 
+use super::expression::qualified_column;
 use super::select::query_in_brackets;
 use super::tokens::{Tokens, error_at};
 use super::{Parsed, extended};
@@ -55,6 +56,13 @@ pub(super) fn item(parser: &mut Parser) -> Parsed<SelectItem> {
 
 /// sqlparser would read every `t.a` twice, in case it ends in `*`.
 pub(super) fn star_or_expression(parser: &mut Parser) -> Parsed<Expr> {
+    // A column that is the whole of an item or argument needs no parser of operators.
+    let is_end = |token: &Token| matches!(token, Token::Comma | Token::RParen) || keyword(token) == AS;
+    if is_end(parser.ahead(3))
+        && let Some(column) = qualified_column(parser)?
+    {
+        return Ok(column);
+    }
     let is_qualifier = |at| matches!((parser.ahead(at), parser.ahead(at + 1)), (Token::Word(_), Token::Period));
     let last = (0..).step_by(2).find(|&at| !is_qualifier(at)).unwrap_or(0);
     match (parser.ahead(last), parser.ahead(last + 1)) {

@@ -13,6 +13,14 @@ pub(super) fn error_at<T>(place: TreeSpan, message: &str, help: &str) -> Parsed<
     Err(ParserError::ParserError(format!("{message}\n{help}{}", place.start)))
 }
 
+/// Nearly every phrase is ruled out by its first letter.
+#[inline]
+fn first_seen<'a>(parser: &Parser, phrases: &[&'a str]) -> Option<&'a str> {
+    let Token::Word(next) = parser.ahead(0) else { return None };
+    let initial = |text: &str| text.bytes().next().map(|letter| letter | 0x20);
+    phrases.iter().copied().find(|phrase| initial(phrase) == initial(&next.value) && sees_whole(parser, phrase))
+}
+
 fn sees_whole(parser: &Parser, phrase: &str) -> bool {
     phrase.as_bytes().split(|byte| *byte == b' ').enumerate().all(|(distance, wanted)| {
         matches!(parser.ahead(distance), Token::Word(word)
@@ -79,16 +87,14 @@ impl Tokens for Parser<'_> {
 
     #[inline]
     fn sees(&self, phrase: &str) -> bool {
-        // Nearly every question is answered by the first letter.
-        let Token::Word(first) = self.ahead(0) else { return false };
-        let initial = |text: &str| text.bytes().next().map(|letter| letter | 0x20);
-        initial(&first.value) == initial(phrase) && sees_whole(self, phrase)
+        first_seen(self, &[phrase]).is_some()
     }
 
     fn sees_any(&self, phrases: &[&str]) -> bool {
-        phrases.iter().any(|phrase| self.sees(phrase))
+        first_seen(self, phrases).is_some()
     }
 
+    #[inline]
     fn eat(&mut self, phrase: &str) -> bool {
         let seen = self.sees(phrase);
         if seen {
@@ -98,7 +104,7 @@ impl Tokens for Parser<'_> {
     }
 
     fn eat_any(&mut self, phrases: &[&str]) -> bool {
-        phrases.iter().any(|phrase| self.eat(phrase))
+        first_seen(self, phrases).is_some_and(|phrase| self.eat(phrase))
     }
 
     fn eat_token(&mut self, token: Token) -> bool {

@@ -153,6 +153,7 @@ fn what_would_lose_lineage_is_a_problem() {
 #[test]
 fn notes_and_a_lost_semicolon_cost_only_themselves() {
     assert_eq!(understood("drop table a\ninsert into b select $n$\ninsert into c select 2").matches("; ").count(), 2);
+    assert_eq!(understood("set a=1\n\nuse d\nupdate t\nset x = ${a}"), "d.t(x) <- SELECT 1 FROM t");
     let script = read("需求：see it\ncreate table a (x int);\nwith c as (select 1 +)\ninsert into b select * from c");
     let is_valid = script.statements.iter().map(|it| (it.span.line(), !matches!(it.kind, StatementKind::Invalid(_))));
     assert_eq!(is_valid.collect::<Vec<_>>(), [(1, false), (2, true), (3, false)]);
