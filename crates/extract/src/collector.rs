@@ -246,7 +246,7 @@ pub fn is_sql_file(path: &str) -> bool {
 
 /// Such a variable is never filled in, so that its value cannot show in a statement or a message.
 pub fn is_secret(name: &str, value: &str) -> bool {
-    let name = name.to_lowercase();
+    let name = format!("_{}", name.to_lowercase());
     ["password", "passwd", "pwd", "_pass", "secret", "secret_key", "access_key"].iter().any(|end| name.ends_with(end))
         && !value.contains(char::is_whitespace)
 }

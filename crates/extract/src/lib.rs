@@ -27,23 +27,19 @@ use crate::text::{Place, Text};
 pub use folder::Folder;
 pub use found::{Call, Extracted, Rows, Store, Transfer};
 
-/// The extensions of the files in which [`extract`] finds something.
-pub const EXTENSIONS: [&str; 9] = ["sql", "hql", "sh", "bash", "ksh", "py", "kjb", "ktr", "json"];
-
-/// The extensions of the files that count only when a script reads them, and so belong in the [`Folder`] too.
-pub const INCLUDED_EXTENSIONS: [&str; 7] = ["conf", "cfg", "config", "env", "ini", "properties", "q"];
-
 /// Reads one file as its extension says. `variables` stand in for what the file gives no value, and `args` are a
 /// shell script's arguments, if they are known.
 pub fn extract(file: &Arc<Source>, folder: &Folder, variables: &Variables, args: Option<&[String]>) -> Extracted {
     let extension = file.path.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
     let mut out = Collector::new(folder, variables);
+    let start = Place::new(&file.path, 1);
     let read = with_stack(|| match extension.as_str() {
         "sh" | "bash" | "ksh" if !shape::is_bare_sql(&file.text) => {
             let args = args.map(|args| args.iter().map(|arg| Text::from(arg.as_str())).collect());
             shell::read(&Text::of_file(file), args, &mut out)
         }
-        "sql" | "hql" | "sh" | "bash" | "ksh" => out.call_file(file, &Session::default()),
+        "sh" | "bash" | "ksh" => out.call(&without_rulers(&Text::of_file(file)), &Session::default(), &start),
+        "sql" | "hql" => out.call_file(file, &Session::default()),
         "py" => python::read(file, &mut out),
         "kjb" | "ktr" => kettle::read(file, &mut out),
         "json" => tools::datax::read(&Text::of_file(file), &[], &mut out),
@@ -51,9 +47,15 @@ pub fn extract(file: &Arc<Source>, folder: &Folder, variables: &Variables, args:
     });
     if let Err(stop) = read {
         let help = "split it, or list it under `exclude` in terrace.yaml";
-        out.problem(&Place::new(&file.path, 1), format!("the rest of this file was not read: {stop}"), help);
+        out.problem(&start, format!("the rest of this file was not read: {stop}"), help);
     }
     let mut found = out.finish();
     found.included.remove(&file.path);
     found
+}
+
+/// SQL that is kept for pasting is often set apart by lines of stars, with no `;`.
+fn without_rulers(notes: &Text) -> Text {
+    let is_ruler = |line: &str| line.trim().len() >= 10 && line.trim().bytes().all(|byte| b"*=".contains(&byte));
+    notes.mapped(|line| if is_ruler(line) { ";\n".to_owned() } else { line.to_owned() })
 }

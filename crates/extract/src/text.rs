@@ -35,9 +35,12 @@ pub struct Text {
 impl Text {
     /// With Unix line ends, however the file was saved.
     pub fn of_file(file: &Source) -> Self {
-        let (mut text, path) = (Self::default(), Rc::<str>::from(file.path.as_str()));
+        let start = Place::new(&file.path, 1);
+        let (mut text, path) = (Self::at("", &start), start.path);
         for (content, line) in file.text.lines().zip(1..) {
-            text.push_at(content.trim_end_matches('\r'), Place { path: Rc::clone(&path), line });
+            if !content.is_empty() {
+                text.push_at(content.trim_end_matches('\r'), Place { path: Rc::clone(&path), line });
+            }
             text.push_str("\n");
         }
         text
@@ -168,6 +171,12 @@ impl Text {
     /// Whether the text is one unknown value, which the script has not named.
     pub fn is_nameless(&self) -> bool {
         self.unknown_name().is_some_and(|name| !is_name(name))
+    }
+
+    /// Whether the text is `other` and then more whole statements.
+    pub fn extends(&self, other: &Text) -> bool {
+        let is_whole = |text: &str| text.trim_end().ends_with(';');
+        self.starts_with(&**other) && is_whole(self) && (is_whole(other) || other.trim().is_empty())
     }
 
     /// The file that holds most of the text.

@@ -19,6 +19,9 @@ const MAX_VALUES: usize = 1024;
 pub trait Content: Clone + PartialEq {
     /// Whether it is what scripts set a variable to before it gets its real value.
     fn is_blank(&self) -> bool;
+
+    /// Whether it holds every statement of `other`, which then need not be read as well.
+    fn covers(&self, other: &Self) -> bool;
 }
 
 enum Value<T> {
@@ -45,13 +48,15 @@ impl<T: Content> Value<T> {
 
     /// An arm that is `None` was not taken, or does not get past the fork.
     fn merge(fork: u64, arms: Vec<Option<Slot<T>>>) -> Slot<T> {
-        let same = |a: &Slot<T>, b: &Slot<T>| match (a, b) {
-            (Some(a), Some(b)) => Rc::ptr_eq(a, b) || matches!((&**a, &**b), (Self::One(a), Self::One(b)) if a == b),
+        let covers = |a: &Slot<T>, b: &Slot<T>| match (a, b) {
+            (Some(a), Some(b)) => {
+                Rc::ptr_eq(a, b) || matches!((&**a, &**b), (Self::One(a), Self::One(b)) if a == b || a.covers(b))
+            }
             _ => a.is_none() && b.is_none(),
         };
-        let first = arms.iter().flatten().next()?;
-        if arms.iter().flatten().all(|arm| same(arm, first)) {
-            return first.clone();
+        let widest = arms.iter().flatten().reduce(|a, b| if covers(a, b) { a } else { b })?;
+        if arms.iter().flatten().all(|arm| covers(widest, arm)) {
+            return widest.clone();
         }
         let blank = arms.iter().flatten().flatten().all(|arm| arm.is_blank());
         let count = arms.iter().flatten().flatten().map(|arm| arm.count()).sum::<usize>() + 1;

@@ -91,7 +91,7 @@ impl<'t> Python<'_, 't, '_> {
         let is_driver = DRIVERS.iter().any(|driver| object.contains(driver));
         let is_other = tools::is_other_database(&callee.origin);
         match (name, &first) {
-            ("sql" | "hql", _) if !is_other && !args.listed.is_empty() | !args.named.is_empty() => {
+            ("sql" | "hql", _) if !is_other && args.listed.len() + args.named.len() > 0 => {
                 let sql = first.text("sql()");
                 let sql =
                     if args.listed.is_empty() || args.named.is_empty() { sql } else { self.format(&sql, args, &[])? };
@@ -164,7 +164,7 @@ impl<'t> Python<'_, 't, '_> {
                         && name != "len"
                         && shape::is_sql(sql)
                         && !shape::is_query(sql)
-                        && !(name == "execute" && self.uses_other_database())
+                        && !(name == "execute" && self.uses_other_database)
                 {
                     let dialect = tools::jdbc::dialect(&object.replace("psycopg", "postgres"));
                     self.spark.run(
@@ -178,12 +178,6 @@ impl<'t> Python<'_, 't, '_> {
             _ => {}
         }
         Ok(Value::foreign(&callee.origin, database))
-    }
-
-    /// Whether a cursor of unknown origin is most likely another database's.
-    fn uses_other_database(&self) -> bool {
-        let imports = self.modules[0].root().children().into_iter().flat_map(super::statements::imports);
-        imports.into_iter().any(|(_, origin)| tools::is_other_database(&origin))
     }
 }
 

@@ -38,10 +38,23 @@ pub fn read(file: &Arc<Source>, out: &mut Collector) -> Step {
         let help = "correct it; its statements are read as far as they are clear";
         out.problem(&main.text.place(offset), "this is not valid Python", help);
     }
+    let mut imports = main.root().children().into_iter().flat_map(statements::imports);
+    let uses_other_database = imports.any(|(_, origin)| crate::tools::is_other_database(&origin));
     Rounds::passes(|rounds| {
         let (spark, uncalled, running, returns, imported) = Default::default();
         let ways = Ways::new();
-        let mut python = Python { out, ways, rounds, modules: &modules, spark, uncalled, running, returns, imported };
+        let mut python = Python {
+            out,
+            ways,
+            rounds,
+            modules: &modules,
+            spark,
+            uncalled,
+            running,
+            returns,
+            imported,
+            uses_other_database,
+        };
         let done = python.block(main.root()).and_then(|()| python.uncalled_functions());
         python.spark.finish(python.out).and(done).map(|()| python.rounds)
     })
@@ -136,6 +149,8 @@ struct Python<'p, 't, 'a> {
     /// For each function being read, what its `return`s gave.
     returns: Vec<Vec<Value<'t>>>,
     imported: HashSet<&'t str>,
+    /// Whether a cursor of unknown origin is most likely another database's.
+    uses_other_database: bool,
 }
 
 impl<'t, 'a> Branching<'a> for Python<'_, 't, 'a> {

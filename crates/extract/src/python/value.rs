@@ -108,6 +108,10 @@ impl Content for Value<'_> {
     fn is_blank(&self) -> bool {
         matches!(self, Self::None) || self.as_text().is_some_and(|text| text.trim().is_empty())
     }
+
+    fn covers(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Text(own), Self::Text(other)) if own.extends(other))
+    }
 }
 
 /// A call's arguments.

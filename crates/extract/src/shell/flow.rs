@@ -40,7 +40,7 @@ impl Shell<'_, '_> {
             Kind::If(arms) => {
                 let mut holds = Vec::new();
                 for arm in arms {
-                    holds.push(if arm.test.is_empty() { Some(true) } else { self.block(&arm.test)? });
+                    holds.push(if arm.test.is_empty() { Some(true) } else { self.condition(&arm.test)? });
                 }
                 self.choose(arms, holds)?;
             }
@@ -59,6 +59,11 @@ impl Shell<'_, '_> {
             Kind::Function(name, body) => drop(self.functions.insert(name.clone(), Rc::clone(body))),
         }
         Ok(None)
+    }
+
+    /// What a test prints is seldom meant as output.
+    fn condition(&mut self, test: &[Statement]) -> Step<Status> {
+        self.piped(|shell| shell.block(test)).map(|(status, _)| status)
     }
 
     fn chain(&mut self, first: &Statement, later: &[(bool, Statement)]) -> Step<Status> {
@@ -134,7 +139,7 @@ impl Shell<'_, '_> {
     fn repeat(&mut self, test: &Block, body: &Block) -> Step {
         for round in 0.. {
             let before = self.consumed;
-            if self.block(test)? == Some(false) && round > 0 {
+            if self.condition(test)? == Some(false) && round > 0 {
                 break;
             }
             self.block(body)?;

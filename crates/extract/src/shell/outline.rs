@@ -45,7 +45,9 @@ impl Builder<'_, '_> {
         self.out.enter()?;
         let kind = self.compound(node);
         self.out.leave();
-        let (kind, trailing) = (kind?, self.outline.trailing.remove(&node.end_byte()).unwrap_or_default());
+        // A loop's body ends where the loop does, and the redirects are the loop's.
+        let trailing = (node.kind() != "do_group").then(|| self.outline.trailing.remove(&node.end_byte()));
+        let (kind, trailing) = (kind?, trailing.flatten().unwrap_or_default());
         let redirects = trailing.into_iter().filter_map(|offset| match self.outline.tokens.remove(&offset)? {
             Token::Redirect(redirect) => Some(redirect),
             _ => None,

@@ -24,6 +24,8 @@ pub struct Streams {
     sinks: Vec<Sink>,
     files: Vec<Written>,
     printed: Vec<Text>,
+    /// The SQL that was put in variables.
+    kept: Vec<Text>,
     /// Where the texts start that were given to a database's client.
     handed: HashSet<Place>,
 }
@@ -43,6 +45,13 @@ struct Written {
 impl Streams {
     pub fn hand(&mut self, text: &Text) {
         self.handed.insert(start(text));
+    }
+
+    pub fn keep(&mut self, value: &Text) {
+        if shape::is_sql(value) && !shape::is_query(value) {
+            self.kept.pop_if(|last| value.starts_with(&**last));
+            self.kept.push(value.clone());
+        }
     }
 
     /// What is left of standard input.
@@ -141,7 +150,7 @@ impl Shell<'_, '_> {
         done
     }
 
-    fn piped<T>(&mut self, work: impl FnOnce(&mut Self) -> Step<T>) -> Step<(T, Text)> {
+    pub(super) fn piped<T>(&mut self, work: impl FnOnce(&mut Self) -> Step<T>) -> Step<(T, Text)> {
         self.streams.sinks.push(Sink::Pipe(Text::default()));
         let done = work(self);
         let text = if let Some(Sink::Pipe(text)) = self.streams.sinks.pop() { text } else { Text::default() };
@@ -199,7 +208,7 @@ impl Shell<'_, '_> {
 
     /// SQL that the script prints or saves for another to run. What it also runs itself is only being logged.
     pub(super) fn printed_sql(&mut self) -> Step {
-        let Streams { printed, files, handed, .. } = std::mem::take(&mut self.streams);
+        let Streams { printed, kept, files, handed, .. } = std::mem::take(&mut self.streams);
         let is_complete = |text: &Text| text.trim_end().ends_with(';');
         let mut statements = Vec::new();
         let mut lines = &printed[..];
@@ -220,8 +229,12 @@ impl Shell<'_, '_> {
         statements.retain(|sql| {
             shape::is_sql(sql) && (handed.is_empty() || is_complete(sql) && !handed.contains(&start(sql)))
         });
+        // A script that does nothing with its SQL is there to be sourced by a runner.
+        if statements.is_empty() && handed.is_empty() && files.iter().all(|file| !shape::is_sql(&file.text)) {
+            statements = kept;
+        }
         let saved = files.into_iter().filter(|file| file.is_for_others && shape::is_sql(&file.text));
-        for sql in saved.map(|file| file.text).chain([Text::joined(&statements, ";\n")]) {
+        for sql in saved.map(|file| file.text).chain([Text::joined(&statements, "\n;\n")]) {
             self.out.call(&sql, &Session::default(), &start(&sql))?;
         }
         Ok(())

@@ -117,7 +117,7 @@ impl<'a> Scanner<'_, 'a> {
             } else if !position.inside_command && self.rest().starts_with("--") && position.open.last() != Some(&"case")
             {
                 self.skip_line();
-            } else if let Some(sql) = self.bare_sql(&position) {
+            } else if let Some(sql) = self.bare_sql(&position)? {
                 position.token(Some(Token::Sql(sql)), origin);
                 position.symbol("\n", origin);
             } else if (!position.inside_command || position.last == ("for", 0)) && self.skip_arithmetic() {
@@ -237,10 +237,10 @@ impl<'a> Scanner<'_, 'a> {
     }
 
     /// Statements pasted between commands, each up to a line with a `;` in it.
-    fn bare_sql(&mut self, position: &Position) -> Option<Text> {
+    fn bare_sql(&mut self, position: &Position) -> Step<Option<Text>> {
         let start = self.at;
         if position.inside_command || !["", "\n"].contains(&position.last.0) || !shape::starts_statement(self.rest()) {
-            return None;
+            return Ok(None);
         }
         let is_last_line = |line: &str| line.split("--").next().unwrap_or(line).trim_end().ends_with(';');
         loop {
@@ -249,6 +249,7 @@ impl<'a> Scanner<'_, 'a> {
             let rest = self.rest();
             if is_last_line(&self.text[line_start..self.at]) {
                 let next = shape::after_comments(rest);
+                self.out.spend(rest.len() - next.len())?;
                 if !shape::starts_statement(next) {
                     break;
                 }
@@ -257,7 +258,7 @@ impl<'a> Scanner<'_, 'a> {
                 break;
             }
         }
-        Some(self.text.slice(start..self.at))
+        Ok(Some(self.text.slice(start..self.at)))
     }
 
     pub fn peek(&self) -> Option<u8> {

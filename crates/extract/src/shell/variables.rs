@@ -34,6 +34,10 @@ impl Content for Items {
     fn is_blank(&self) -> bool {
         self.0.iter().all(|(_, value)| value.trim().is_empty())
     }
+
+    fn covers(&self, other: &Self) -> bool {
+        matches!((&self.0[..], &other.0[..]), ([(_, own)], [(_, other)]) if own.extends(other))
+    }
 }
 
 impl Shell<'_, '_> {
@@ -117,6 +121,7 @@ impl Shell<'_, '_> {
         if *append {
             value = Text::joined([&self.variable(name)?.unwrap_or_default(), &value], "");
         }
+        self.streams.keep(&value);
         self.set(name, value);
         Ok(())
     }

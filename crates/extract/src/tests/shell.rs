@@ -176,3 +176,19 @@ fn a_mistake_costs_only_its_part() {
     assert_eq!(found[..2], ["1", "2"]);
     assert!(found[2].ends_with("this is not valid shell syntax"), "{found:?}");
 }
+
+#[test]
+fn sql_left_in_a_variable_counts_only_if_the_script_runs_none() {
+    script("sql='insert into a'\nsql=\"$sql select x from b\"", &["insert into a select x from b"]);
+    script("old='insert into a select x from b'\nhive -e 1", &["1"]);
+}
+
+#[test]
+fn statements_added_under_conditions_are_read_once() {
+    script("q=\nfor t in $(seq 40); do if x; then q=\"$q;\"; fi; done; hive -e $q", &[&";".repeat(40)]);
+}
+
+#[test]
+fn a_line_of_stars_ends_pasted_sql() {
+    script("select 1\n\n**********\nselect 2", &["select 1 ; select 2"]);
+}
