@@ -51,13 +51,16 @@ fn statements(source: &Arc<Source>, variables: &Variables, mut database: String,
     };
     let mut variables = Cow::Borrowed(variables);
     let mut script = Script::default();
-    let routine = RefCell::default();
+    let (routine, mut in_body) = (RefCell::default(), false);
     // A variable with no value is one mistake, however often it is used.
     let mut reported = HashSet::new();
     with_stack(|| {
         // In reverse, each with whether it may be cut up if it is wrong.
         let mut pending: Vec<_> = pieces.into_iter().rev().map(|piece| (piece, syntax.extended)).collect();
         while let Some((piece, may_cut)) = pending.pop() {
+            if may_cut && std::mem::replace(&mut in_body, piece.in_body) && !piece.in_body {
+                routine.take();
+            }
             let span = source.span(piece.range.clone());
             let filled = fill_except(&span, &variables, &piece.comments, syntax);
             let context = Context { span: &span, filled: &filled, database: &database, syntax, routine: &routine };

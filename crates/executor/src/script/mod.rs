@@ -124,7 +124,7 @@ impl<'a> Runner<'a> {
             | StatementKind::Delete(_)
             | StatementKind::Rename(_)
             | StatementKind::LoadFiles { .. } => {
-                return Err(Diagnostic::new("this statement is read for lineage, and cannot be run").into());
+                return Err(Diagnostic::new("this statement is read for lineage, and cannot be run"));
             }
         }
         for write in &statement.writes {

@@ -19,6 +19,10 @@ pub(super) struct Client<'a> {
 }
 
 impl<'a> Client<'a> {
+    pub fn in_body(&self) -> bool {
+        self.body_end.is_some()
+    }
+
     pub fn has_delimiter(&self) -> bool {
         self.delimiter.is_some()
     }

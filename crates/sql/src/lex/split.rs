@@ -13,6 +13,8 @@ pub(crate) struct Piece {
     pub range: Range<usize>,
     pub comments: Vec<Range<usize>>,
     pub has_open_comment: bool,
+    /// Whether it is between the `$$` marks of a function.
+    pub in_body: bool,
 }
 
 /// The statements in `within`. A quote that is never closed spoils its own statement alone.
@@ -67,7 +69,7 @@ pub(crate) fn split(text: &str, within: Range<usize>, syntax: &Syntax) -> Vec<Pi
         });
         let piece = current.get_or_insert_with(|| {
             in_command = ["set", "add", "dfs", "!"].iter().any(|word| word.eq_ignore_ascii_case(&rest[..length]));
-            Piece { range: at..at, ..Piece::default() }
+            Piece { range: at..at, in_body: client.in_body(), ..Piece::default() }
         });
         at += length;
         piece.range.end = at;

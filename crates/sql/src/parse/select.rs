@@ -215,6 +215,7 @@ fn select(parser: &mut Parser, mut sources: Option<Sources>) -> Parsed<Box<Selec
 
 pub(super) fn select_list(parser: &mut Parser, select: &mut Select) -> Parsed<()> {
     parser.require("SELECT")?;
+    while parser.extended() && parser.eat_any(&["SQL_NO_CACHE", "SQL_CALC_FOUND_ROWS", "STRAIGHT_JOIN"]) {}
     if parser.extended() && parser.eat("DISTINCT ON") {
         select.distinct = Some(Distinct::On(parser.list(Parser::parse_expr)?));
     } else if !parser.eat("ALL") && parser.eat("DISTINCT") {

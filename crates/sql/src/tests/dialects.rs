@@ -91,6 +91,12 @@ fn each_dialect_is_read_with_no_setting() {
 }
 
 #[test]
+fn a_block_ends_with_its_body() {
+    let text = "do $$ begin select a into n from s; end $$; select timestamp with time zone '2024' into t from s";
+    assert_eq!(understood(text), "SELECT a FROM s; table default.t() <- SELECT '2024' FROM s");
+}
+
+#[test]
 fn marks_tell_the_dialect() {
     for (text, expected) in [
         ("select \"a\" from t -- a::int", None),

@@ -82,6 +82,10 @@ pub(in crate::parse) fn operand(parser: &mut Parser) -> Parsed<Option<Expr>> {
             parser.advance_token();
             Expr::Value(parser.parse_value()?)
         }
+        (TIMESTAMP, Token::Word(next)) if matches!(next.keyword, WITH | WITHOUT) => {
+            hive_type(parser)?;
+            Expr::Value(parser.parse_value()?)
+        }
         (DEFAULT, Token::Comma | Token::RParen | Token::EOF) => parameter(parser.name()?),
         _ if is_parameter(parser, &word.value) => {
             let name = parser.name()?;

@@ -147,10 +147,6 @@ fn skip_step(parser: &mut Parser, routine: &mut Routine) -> Parsed<bool> {
         skip_to(parser, &["LOOP", "DO"])?;
     } else if is_label || *parser.ahead(0) == Token::Lt {
         (0..if is_label { 2 } else { 5 }).for_each(|_| parser.advance_token());
-    } else if parser.eat("LANGUAGE") {
-        // It follows the body, so the routine is over.
-        *routine = Routine::default();
-        skip_rest(parser);
     } else if parser.eat_any(&["THEN", "ELSE", "LOOP", "REPEAT", "EXCEPTION", "RETURN QUERY"]) {
     } else if parser.sees_any(&STEPS) || parser.sees("SET") || ((is_assignment || is_call) && !parser.sees_any(&SQL)) {
         skip_rest(parser);

@@ -16,10 +16,12 @@ const QUOTING: [&str; 8] = ["EXPLAIN", "SHOW", "GRANT", "REVOKE", "DESCRIBE", "D
 
 /// They move no rows between tables. What a procedure does is read where it is defined.
 #[rustfmt::skip]
-const IDLE: [&str; 27] = [
+const IDLE: [&str; 31] = [
     "DROP", "ANALYZE", "ANALYSE", "VACUUM", "OPTIMIZE", "REINDEX", "CLUSTER", "COMPUTE", "COLLECT", "LOCK", "UNLOCK",
     "START", "ROLLBACK", "SAVEPOINT", "RELEASE", "ABORT", "EXPORT", "FLUSH", "SYNC", "ADMIN", "SWITCH", "CALL", "PURGE",
     "DEALLOCATE", "COMMENT", "EXIT", "QUIT",
+    // What follows the body of a function.
+    "LANGUAGE", "IMMUTABLE", "STABLE", "VOLATILE",
 ];
 
 pub(in crate::parse) fn statements(parser: &mut Parser, context: &Context) -> Parsed<Vec<StatementKind>> {
