@@ -37,7 +37,8 @@ impl Text {
     pub fn of_file(file: &Source) -> Self {
         let start = Place::new(&file.path, 1);
         let (mut text, path) = (Self::at("", &start), start.path);
-        for (content, line) in file.text.lines().zip(1..) {
+        let line_end = if file.text.contains('\n') { '\n' } else { '\r' };
+        for (content, line) in file.text.split_terminator(line_end).zip(1..) {
             if !content.is_empty() {
                 text.push_at(content.trim_end_matches('\r'), Place { path: Rc::clone(&path), line });
             }

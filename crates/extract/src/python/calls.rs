@@ -153,19 +153,15 @@ impl<'t> Python<'_, 't, '_> {
             {
                 shell::read(&command(&first).or_at(place), None, self.out)?;
             }
-            (_, Value::Text(sql)) if !is_other && !tools::only_shows(&callee.origin) => {
+            (_, Value::Text(sql)) if !is_other && tools::runs_sql(name) && tools::runs_sql(&callee.origin) => {
                 let runs = is_driver && ["execute", "run"].iter().any(|verb| name.starts_with(verb));
                 let is_library = object
                     .split('.')
                     .next()
                     .is_some_and(|root| ["re", "sqlparse", "sqlglot", "sqlalchemy", "pyodbc"].contains(&root));
-                if runs
-                    || !is_library
-                        && name != "len"
-                        && shape::is_sql(sql)
-                        && !shape::is_query(sql)
-                        && !(name == "execute" && self.uses_other_database)
-                {
+                let is_elsewhere = is_library || name == "execute" && self.uses_other_database;
+                let writes = shape::is_sql(sql) && !shape::is_query(sql);
+                if runs || writes && !is_elsewhere {
                     let dialect = tools::jdbc::dialect(&object.replace("psycopg", "postgres"));
                     self.spark.run(
                         sql.clone(),

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use terrace_sql::Source;
 use tree_sitter::{Node, Tree};
 
-use crate::collector::{Collector, Step};
+use crate::collector::{Collector, Step, Stop};
 use crate::grammar::{self, children};
 use crate::rounds::Rounds;
 use crate::text::{Place, Text};
@@ -26,6 +26,9 @@ const SIGNS: [&str; 9] = ["sql", "hql", "hive", "spark", "beeline", "sqoop", "da
 
 /// The project's own modules that one program imports, directly or not.
 const MAX_MODULES: usize = 32;
+
+/// The grammar's scanner keeps the open indents in a buffer, which it can overrun from about 380 of them.
+const MAX_INDENTS: usize = 300;
 
 pub fn read(file: &Arc<Source>, out: &mut Collector) -> Step {
     let lower = file.text.to_ascii_lowercase();
@@ -77,6 +80,10 @@ impl Module {
 fn load(file: &Arc<Source>, out: &mut Collector) -> Step<Vec<Module>> {
     let (mut modules, mut wanted) = (Vec::new(), vec![(String::new(), file)]);
     while let Some((name, file)) = wanted.get(modules.len()).cloned().filter(|_| modules.len() < MAX_MODULES) {
+        let indents: HashSet<_> = file.text.lines().map(|line| &line[..line.len() - line.trim_start().len()]).collect();
+        if indents.len() > MAX_INDENTS {
+            return Err(Stop::TooDeep);
+        }
         let text = Text::of_file(file);
         let module = Module { name, tree: grammar::parse(tree_sitter_python::LANGUAGE, text.as_bytes(), out)?, text };
         for (_, origin) in module.root().children().into_iter().flat_map(statements::imports) {

@@ -14,9 +14,9 @@ use crate::ways::Branching;
 const SHELLS: [&str; 5] = ["sh", "bash", "ksh", "zsh", "dash"];
 
 /// Programs that start the one named among their arguments.
-const WRAPPERS: [&str; 19] = [
-    "sudo", "su", "runuser", "ssh", "sshpass", "nohup", "exec", "command", "env", "nice", "timeout", "time", "setsid",
-    "flock", "docker", "kubectl", "python", "python2", "python3",
+const WRAPPERS: [&str; 20] = [
+    "sudo", "su", "runuser", "ssh", "sshpass", "nohup", "xargs", "exec", "command", "env", "nice", "timeout", "time",
+    "setsid", "flock", "docker", "kubectl", "python", "python2", "python3",
 ];
 
 impl Shell<'_, '_> {
@@ -66,7 +66,7 @@ impl Shell<'_, '_> {
             args.iter().chain(&self.streams.unread()).for_each(|text| self.streams.hand(text));
         } else if self.is_script(path, place) {
             self.script(path, args, place)?;
-        } else if !tools::only_shows(program) {
+        } else if tools::runs_sql(program) || args.iter().any(|arg| &**arg == "-e") && !path.is_known() {
             self.other_program(path, args, place)?;
         }
         self.print_unknown(program).map(|()| None)

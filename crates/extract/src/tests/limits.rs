@@ -18,6 +18,8 @@ fn deep_nesting_is_refused() {
     }
     refused("a.sh", &"sudo nohup ".repeat(300), "nested");
     refused("a.py", &format!("spark.sql({})", nest("[", "]")), "nested");
+    let indented: String = (0..600).map(|depth| format!("{}if 'sql':\n", " ".repeat(depth))).collect();
+    refused("a.py", &indented, "nested");
     refused("a.sql", &nest("{% if a %}", "{% endif %}"), "nested");
     refused("a.json", &format!("{{\"job\": {}, \"reader\": \"writer\"}}", nest("[", "]")), "recursion limit");
     assert!(summary(&read(&[("a.kjb", &nest("<a>", "</a>"))])).is_empty());

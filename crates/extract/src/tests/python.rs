@@ -79,6 +79,7 @@ with hive.connect(host="h", database="ods").cursor() as c:
     c.execute("one")
 pymysql.connect().cursor().execute("insert into a select x from b")
 logger.info("insert into a select x from b")
+error = RuntimeError("insert into a select x from b")
 os.system("hive -e '%s'" % "two")
 subprocess.run(["hive", "-e", "it's three"])
 "#,

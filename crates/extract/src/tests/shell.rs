@@ -192,3 +192,8 @@ fn statements_added_under_conditions_are_read_once() {
 fn a_line_of_stars_ends_pasted_sql() {
     script("select 1\n\n**********\nselect 2", &["select 1 ; select 2"]);
 }
+
+#[test]
+fn lines_may_end_in_a_carriage_return_alone() {
+    assert_eq!(place_of(&read(&[("job.sh", "# note\rhive -e one\r")]), "one"), "job.sh:2");
+}

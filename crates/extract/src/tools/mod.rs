@@ -30,13 +30,15 @@ pub fn is_other_database(name: &str) -> bool {
     PRODUCTS.iter().any(|product| name.contains(product))
 }
 
-/// Whether a program or a function of this name only shows what it is given.
-pub fn only_shows(name: &str) -> bool {
-    const WORDS: [&str; 20] = [
-        "log", "logger", "logging", "info", "warn", "warning", "error", "debug", "die", "fail", "print", "pprint",
-        "msg", "mail", "alert", "notify", "usage", "grep", "curl", "write",
-    ];
-    name.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|word| WORDS.contains(&word))
+/// Whether a team's own program or function of this name most likely runs the SQL that it is given.
+pub fn runs_sql(name: &str) -> bool {
+    const RUNS: [&str; 10] = ["run", "exec", "sql", "hql", "hive", "spark", "beeline", "query", "submit", "retry"];
+    const SHOWS: [&str; 10] = ["log", "logger", "logging", "info", "debug", "print", "echo", "mail", "parse", "format"];
+    let name = name.to_lowercase();
+    RUNS.iter().any(|word| name.contains(word))
+        && !name.split(|c: char| !c.is_alphanumeric()).any(|word| SHOWS.contains(&word))
+        && !name.ends_with("error")
+        && !name.ends_with("exception")
 }
 
 /// The values of an option, written as `name value` or `name=value`.
