@@ -91,8 +91,9 @@ function curve(edge, { boxes, boxWidth }) {
   // A long edge along one row would strike out the names on it.
   const sag = Math.abs(to.x - start) >= boxWidth && Math.abs(from.y - to.y) < SAG ? SAG : 0;
   const line = `M${start} ${from.y}C${start + bend} ${from.y + sag} ${to.x - bend} ${to.y + sag} ${to.x} ${to.y}`;
+  const loop = `M${start} ${from.y - 5}c18 -8 18 18 0 10m5 -2l-5 2l4 4`;
   const path = document.createElementNS("http://www.w3.org/2000/svg", "path");
-  path.setAttribute("d", `${line}m-5 -3l5 3l-5 3`);
+  path.setAttribute("d", edge.source === edge.target ? loop : `${line}m-5 -3l5 3l-5 3`);
   path.classList.toggle("dashed", !edge.traced);
   return path;
 }
