@@ -74,7 +74,13 @@ impl Shell<'_, '_> {
 
     fn engine(&mut self, client: &Client, args: &[Text], place: &Place) -> Step {
         let mut call = client.invocation(args);
-        if call.sql.is_empty() && call.files.is_empty() {
+        if call.lacks_sql {
+            self.out.problem(
+                place,
+                "no SQL follows the option that takes it",
+                "put the SQL right after it, on the same line",
+            );
+        } else if call.sql.is_empty() && call.files.is_empty() {
             call.sql.extend(self.streams.unread());
         }
         for path in &call.files {

@@ -197,3 +197,10 @@ fn a_line_of_stars_ends_pasted_sql() {
 fn lines_may_end_in_a_carriage_return_alone() {
     assert_eq!(place_of(&read(&[("job.sh", "# note\rhive -e one\r")]), "one"), "job.sh:2");
 }
+
+#[test]
+fn an_option_without_its_sql_is_reported() {
+    for text in ["hive -e\n'select 1'", "spark-sql -e --conf a=b 'select 1'"] {
+        script(text, &["job.sh:1: no SQL follows the option that takes it"]);
+    }
+}

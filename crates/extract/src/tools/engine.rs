@@ -68,6 +68,8 @@ const CLIENTS: [Client; 6] = [
 pub struct Invocation {
     pub session: Session,
     pub sql: Vec<Text>,
+    /// Whether the option for SQL is there, with none after it.
+    pub lacks_sql: bool,
     pub files: Vec<Text>,
 }
 
@@ -96,7 +98,9 @@ impl Client {
             let sql = self.sql.iter().filter(|option| option.len() == 2).find_map(|option| arg.strip_prefix(option))?;
             (!sql.starts_with('=') && sql.contains(char::is_whitespace)).then(|| arg.part(sql))
         });
-        let sql = values(args, self.sql).chain(attached).collect();
-        Invocation { session, sql, files: values(args, self.file).collect() }
+        let is_option = |text: &Text| text.starts_with('-') && !text.contains(char::is_whitespace);
+        let sql: Vec<_> = values(args, self.sql).filter(|sql| !is_option(sql)).chain(attached).collect();
+        let lacks_sql = sql.is_empty() && args.iter().any(|arg| self.sql.contains(&&**arg));
+        Invocation { session, sql, lacks_sql, files: values(args, self.file).collect() }
     }
 }
