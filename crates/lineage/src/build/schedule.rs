@@ -38,7 +38,7 @@ pub(super) fn trace(steps: &mut [Step], names: Vec<TableName>) -> World {
 }
 
 /// The steps by the length of the longest chain of definitions before them. Where definitions form a ring, the last
-/// link is cut, and that table counts as undefined there.
+/// link to a stored table is cut, and that table counts as undefined there.
 fn levels(steps: &mut [Step]) -> Vec<Vec<usize>> {
     #[derive(Clone, Copy)]
     enum State {
@@ -64,6 +64,18 @@ fn levels(steps: &mut [Step]) -> Vec<Vec<usize>> {
             match mention.definition.map(|earlier| (earlier, states[earlier])) {
                 Some((earlier, State::Unseen)) => open.extend([(at, next, level), (earlier, 0, 0)]),
                 Some((_, State::At(earlier))) => open.push((at, next + 1, level.max(earlier + 1))),
+                Some((_, State::Open)) if is_temporary(&mention.name) => {
+                    states[at] = State::Unseen;
+                    while let Some(&(outer, next, _)) = open.last() {
+                        if let Some(stored) = steps[outer].mentions_mut().nth(next).filter(|it| !is_temporary(&it.name))
+                        {
+                            stored.definition = None;
+                            break;
+                        }
+                        states[outer] = State::Unseen;
+                        open.pop();
+                    }
+                }
                 Some((_, State::Open)) | None => {
                     mention.definition = None;
                     open.push((at, next + 1, level));

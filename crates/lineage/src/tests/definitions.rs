@@ -31,6 +31,15 @@ fn a_temporary_table_whose_statement_failed_gives_no_edges() {
 }
 
 #[test]
+fn a_table_with_no_ddl_may_be_filled_from_itself_by_way_of_temporary_ones() {
+    check(
+        "create temporary table w (k int); insert into w select k from t union all select x from a;
+         create temporary view v as select * from w; insert overwrite table t select k from v",
+        "t <- a t; t.k = a.x t.k",
+    );
+}
+
+#[test]
 fn rename_gives_edges_and_like_gives_only_columns() {
     check("alter table b rename to c", "c <- b; c.id = b.id; c.z = b.z");
     check("create table c like b; insert into c select x, y from a", "c <- a; c.id = a.x; c.z = a.y");
