@@ -9,6 +9,8 @@ mod relations;
 mod session;
 mod state;
 mod take;
+#[cfg(test)]
+mod tests;
 mod workspace;
 
 use std::path::Path;

@@ -140,6 +140,14 @@ mod tests {
     fn hashes_are_those_of_this_version() {
         let texts = StringViewArray::from(vec![None, Some(""), Some("北京"), Some("more than twelve bytes")]);
         let all = [hashes(texts), hashes(Int64Array::from(vec![1])), hashes(Float64Array::from(vec![1.5]))].concat();
-        assert_eq!((VERSION, all), (1, vec![0]));
+        let stored = [
+            6929648037378010251,
+            4458064297576587550,
+            1249192605595900952,
+            17451939136627167160,
+            3439722301264460078,
+            2693614958850487384,
+        ];
+        assert_eq!((VERSION, all), (1, stored.to_vec()));
     }
 }
