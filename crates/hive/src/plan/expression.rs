@@ -14,6 +14,7 @@ use crate::operators::{self, Arithmetic, Interval, case, compare, condition, con
 use crate::typed::Typed;
 
 const MAX_OPERATIONS: usize = 50_000;
+const MAX_CHAINED_CALLS: usize = 200;
 
 impl Binder<'_, '_> {
     pub fn bind(&mut self, expr: &Sql) -> Result<Typed> {
@@ -156,7 +157,7 @@ impl Binder<'_, '_> {
             (time, BinaryOperator::Minus, Sql::Interval(by)) => self.shift(time, by, -1),
             _ => {
                 let (first, second) = (self.bind(left)?, self.bind(right)?);
-                self.operate((left, first), operator, (right, second))
+                self.operate((left, first), operator, (right, second)).and_then(within_chain_limit)
             }
         }
     }
@@ -265,6 +266,18 @@ fn within_size_limit(value: Typed) -> Result<Typed> {
         return invalid(format!(
             "an expression has over {MAX_OPERATIONS} operations; compute a part of it in a subquery"
         ));
+    }
+    Ok(value)
+}
+
+/// `||`, `/` and decimal arithmetic are calls, and DataFusion's time grows with the cube of their nesting or faster.
+fn within_chain_limit(value: Typed) -> Result<Typed> {
+    let mut chain = std::iter::successors(Some(&value.expr), |link| match link {
+        Expr::ScalarFunction(call) => call.args.first(),
+        _ => None,
+    });
+    if chain.nth(MAX_CHAINED_CALLS + 1).is_some() {
+        return invalid(format!("over {MAX_CHAINED_CALLS} operators are in one chain; put groups of them in brackets"));
     }
     Ok(value)
 }

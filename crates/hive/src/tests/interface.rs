@@ -79,7 +79,7 @@ fn the_longest_chains_run() {
 }
 
 #[test]
-fn a_query_that_doubles_at_each_step_is_refused() {
+fn a_query_too_large_to_plan_is_refused() {
     let database = Database::with_tables();
     let refusal = |sql: String| database.plan(&sql).unwrap_err().to_string();
     let steps = (1..60)
@@ -88,6 +88,7 @@ fn a_query_that_doubles_at_each_step_is_refused() {
     assert!(refusal(format!("WITH t0 AS (SELECT 1), {steps} SELECT * FROM t59")).contains("over 10000 SELECTs"));
     let nested = (0..60).fold("id".to_owned(), |inner, _| format!("CASE {inner} WHEN 1 THEN 2 WHEN 2 THEN 1 END"));
     assert!(refusal(format!("SELECT {nested} FROM bank.payments")).contains("over 50000 operations"));
+    assert!(refusal(format!("SELECT {} FROM bank.payments", ["dt"; 900].join(" || "))).contains("over 200 operators"));
     let keys = (0..40).map(|number| format!("id + {number}")).join(", ");
     assert!(refusal(format!("SELECT 1 FROM bank.payments GROUP BY {keys} WITH CUBE")).contains("4096 grouping sets"));
 }
