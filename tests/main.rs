@@ -9,6 +9,7 @@ mod failures;
 mod interruptions;
 mod planning;
 mod quality;
+mod reruns;
 mod restore;
 mod scripts;
 mod strategies;

@@ -154,6 +154,6 @@ fn a_view_and_an_external_table_are_read_where_they_lie() {
 fn insert_into_a_table_that_the_script_reads_keeps_earlier_rows_and_says_so() {
     let project = sales("insert into dw.log select count(*) from dw.log;");
     project.load("2024-03-01");
-    project.load("2024-03-01").says(&["note", "dw.log", "are kept"]);
+    project.load("2024-03-01").says(&["note", "dw.log", "earlier run"]);
     assert_eq!(project.rows("select * from dw.log"), ["0", "1"]);
 }

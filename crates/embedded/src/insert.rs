@@ -9,11 +9,11 @@ use futures::TryStreamExt;
 use itertools::Itertools;
 use terrace_engine::{Error, Insert, PartitionValues, Result, WriteMode, arrow_type};
 use terrace_hive::explain_error;
-use terrace_sql::{Column, Schema, TableName};
+use terrace_sql::{Column, Schema, TableName, Type};
 use tokio::sync::mpsc;
 
 use crate::delta::{DataFile, Table};
-use crate::files::{Writer, canonical_partition, file_prefix, partition_scalar};
+use crate::files::{Writer, canonical_partition, file_prefix, partition_scalar, prefix_of};
 use crate::planner::{Plan, Planner};
 use crate::relations::StoredProvider;
 use crate::workspace::Workspace;
@@ -48,7 +48,7 @@ pub async fn insert(workspace: &Workspace, insert: Insert<'_>) -> Result<u64> {
     }
     let plan = plan.select(values, schema.all().cloned().collect())?;
     let writer = Writer::new(workspace.staging.clone(), schema, insert.compared)?;
-    let written = write(&planner, &plan, writer.labelled(insert.label)).await?;
+    let written = write(&planner, &plan, writer.with_prefix(insert.label.map(file_prefix).unwrap_or_default())).await?;
 
     let rows = written.iter().map(DataFile::rows).sum();
     let received: HashSet<_> = written.iter().map(|file| file.partition.clone()).collect();
@@ -64,6 +64,7 @@ pub async fn insert(workspace: &Workspace, insert: Insert<'_>) -> Result<u64> {
         table.files.extend(written);
     };
     workspace.change(insert.table, stage).await?;
+    workspace.note_written(insert.table, received);
     Ok(rows)
 }
 
@@ -94,23 +95,42 @@ pub async fn set_schema(workspace: &Workspace, name: &TableName, schema: &Schema
     if schema.columns.is_empty() {
         return Err(Error::Sql(format!("{name} has only partition columns; give it at least one other")));
     }
+    let has_no_text = |kind: &Type| matches!(kind, Type::Binary | Type::Array(_) | Type::Map(..) | Type::Struct(_));
+    if let Some(Column { name: column, kind, .. }) = schema.partitions.iter().find(|it| has_no_text(&it.kind)) {
+        return Err(Error::Sql(format!(
+            "{name} cannot be partitioned by `{column}` of type {kind}; use text, a number or a date"
+        )));
+    }
     let Some(table) = workspace.table(name).await? else {
         return workspace.change(name, |table| *table = Table { schema: schema.clone(), ..Table::default() }).await;
     };
-    let files = if table.files.is_empty() || files_still_fit(&table.schema, schema) {
-        table.files.clone()
+    let mut files = Vec::new();
+    if files_still_fit(&table.schema, schema) {
+        files.clone_from(&table.files);
     } else {
-        let plan = Plan::scan(Arc::new(StoredProvider::new(table)))?;
-        let fits = |from: &Column, to: &Column| from.name == to.name && from.kind.widens_to(&to.kind);
-        let value = |to: &Column| match plan.values().find(|(_, from)| fits(from, to)) {
-            Some((value, from)) => workspace.shared.hive.cast(value, &from.kind, &to.kind),
-            None => ScalarValue::try_from(arrow_type(&to.kind)).map(lit).map_err(internal),
-        };
-        let values = schema.all().map(value).try_collect()?;
-        let plan = plan.select(values, schema.all().cloned().collect())?;
-        write(&Planner::new(workspace), &plan, Writer::new(workspace.staging.clone(), schema, None)?).await?
-    };
+        for (prefix, same_label) in table.files.iter().cloned().into_group_map_by(|file| prefix_of(&file.name)) {
+            let part = Table { schema: table.schema.clone(), files: same_label, ..Table::default() };
+            let plan = converted(workspace, Plan::scan(Arc::new(StoredProvider::new(Arc::new(part))))?, schema)?;
+            let writer = Writer::new(workspace.staging.clone(), schema, None)?.with_prefix(prefix);
+            files.extend(write(&Planner::new(workspace), &plan, writer).await?);
+        }
+    }
     workspace.change(name, |table| (table.schema, table.files) = (schema.clone(), files)).await
+}
+
+fn converted(workspace: &Workspace, stored: Plan, schema: &Schema) -> Result<Plan> {
+    let hive = &workspace.shared.hive;
+    let fits = |from: &Column, to: &Column| from.name == to.name && from.kind.widens_to(&to.kind);
+    let value = |to: &Column| match stored.values().find(|(_, from)| fits(from, to)) {
+        // By its digits, so that the float 0.1 becomes the double that the input "0.1" gives from now on.
+        Some((value, from)) if (&from.kind, &to.kind) == (&Type::Float, &Type::Double) => {
+            hive.cast(hive.cast(value, &from.kind, &Type::String)?, &Type::String, &to.kind)
+        }
+        Some((value, from)) => hive.cast(value, &from.kind, &to.kind),
+        None => ScalarValue::try_from(arrow_type(&to.kind)).map(lit).map_err(internal),
+    };
+    let values = schema.all().map(value).try_collect()?;
+    stored.select(values, schema.all().cloned().collect())
 }
 
 /// Files are read by column name, so adding and reordering columns needs no rewrite.

@@ -60,6 +60,10 @@ impl Session for EmbeddedSession {
         Ok(partitions.into_iter().collect())
     }
 
+    fn partitions_written(&self, name: &TableName) -> Vec<PartitionValues> {
+        self.0.partitions_written(name)
+    }
+
     async fn define(&self, name: &TableName, relation: Relation) -> Result<()> {
         let defined = match relation {
             Relation::View(query) => Defined::View(query, None),

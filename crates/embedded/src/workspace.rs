@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use datafusion::catalog::TableProvider;
-use terrace_engine::{Access, Error, Result};
+use terrace_engine::{Access, Error, PartitionValues, Result};
 use terrace_sql::{Column, Query, TableName};
 
 use crate::delta::{Snapshot, Table};
@@ -24,6 +24,7 @@ struct Seen {
     versions: Snapshot,
     read: BTreeMap<TableName, u64>,
     staged: BTreeMap<TableName, Arc<Table>>,
+    written: HashMap<TableName, Vec<PartitionValues>>,
     defined: HashMap<TableName, Defined>,
 }
 
@@ -109,6 +110,14 @@ impl Workspace {
 
     pub fn defined(&self, name: &TableName) -> Option<Defined> {
         self.seen().defined.get(name).cloned()
+    }
+
+    pub fn note_written(&self, name: &TableName, partitions: impl IntoIterator<Item = PartitionValues>) {
+        self.seen().written.entry(name.clone()).or_default().extend(partitions);
+    }
+
+    pub fn partitions_written(&self, name: &TableName) -> Vec<PartitionValues> {
+        self.seen().written.get(name).cloned().unwrap_or_default()
     }
 
     pub fn note_read(&self, name: &TableName) -> Result<()> {

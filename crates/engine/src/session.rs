@@ -26,6 +26,9 @@ pub trait Session: Reader {
     /// The partitions that have rows.
     async fn partitions(&self, table: &TableName) -> Result<Vec<PartitionValues>>;
 
+    /// Those that this session has inserted rows into.
+    fn partitions_written(&self, table: &TableName) -> Vec<PartitionValues>;
+
     /// Gives a name to rows for this session alone. It hides a stored table until that is next written.
     async fn define(&self, name: &TableName, relation: Relation) -> Result<()>;
 
@@ -95,7 +98,7 @@ pub struct Insert<'a> {
     pub mode: WriteMode,
     /// A hint that a later [`Take`] will compare these rows in this way.
     pub compared: Option<&'a Compared>,
-    /// Marks the rows for [`Session::retract`], until the table is next rewritten.
+    /// Marks the rows for [`Session::retract`], until they are overwritten.
     pub label: Option<&'a str>,
 }
 

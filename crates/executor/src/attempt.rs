@@ -64,7 +64,12 @@ impl Run {
 
     /// Reports a task that is not run.
     pub async fn pass_over(&self, task: &Task, date: BatchDate, status: TaskStatus, why: Option<String>) -> TaskReport {
-        Attempt::new(self, task, date).report(status, why).await
+        let mut attempt = Attempt::new(self, task, date);
+        if status == TaskStatus::Skipped {
+            attempt.notes.extend(why);
+            return attempt.report(status, None).await;
+        }
+        attempt.report(status, why).await
     }
 }
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use terrace_catalog::{BatchDate, Table};
-use terrace_quality::{Batch, RuleResult};
+use terrace_quality::{Batch, RuleResult, Status};
 use terrace_sql::{Diagnostic, TableName};
 
 use crate::Result;
@@ -24,28 +24,60 @@ impl Context<'_> {
         rows: u64,
         steps: &mut Vec<Step>,
     ) -> Result<()> {
-        let mut results = Vec::new();
+        let (mut results, mut breaches) = (Vec::new(), Vec::new());
+        let describe = |result: &RuleResult| format!("rule {}/{}: {}", result.table, result.id, result.message);
         for name in outputs {
             if self.session.describe(name).await?.is_none() {
                 continue;
             }
-            let is_empty = self.has_partition(name, date).await? == Some(false);
-            self.remember(name, |history| {
-                history.loaded.insert(date);
-                _ = if is_empty { history.empty.insert(date) } else { history.empty.remove(&date) };
-            })
-            .await?;
-            if let Some(table) = self.project.tables.get(name) {
-                results.extend(self.audit(table, date, Batch { loaded: true }).await?);
+            self.note_loaded(name, date).await?;
+            let Some(table) = self.project.tables.get(name).filter(|table| !table.rules.is_empty()) else { continue };
+            results.extend(self.audit(table, date, Batch { loaded: true }).await?);
+
+            // Dynamic partitions can put rows under other dates, such as those of late events.
+            let written = self.batch_values(name, self.session.partitions_written(name)).await?;
+            let is_script = table.load.is_none();
+            for other in written.into_iter().flat_map(|it| it.dates).filter(|other| is_script && *other != date) {
+                for result in self.audit(table, other, Batch { loaded: true }).await? {
+                    let text = format!("in the partition of {other}, {}", describe(&result));
+                    match result.status {
+                        _ if result.blocks => breaches.push(text),
+                        Status::Warn | Status::Error => self.note(text),
+                        _ => {}
+                    }
+                }
             }
         }
-        let describe = |result: &RuleResult| format!("rule {}/{}: {}", result.table, result.id, result.message);
-        let breaches = results.iter().filter(|result| result.blocks).map(describe).join("\n");
+        let breaches = results.iter().filter(|result| result.blocks).map(describe).chain(breaches).join("\n");
         steps.push(Step { date, rows, results });
         if breaches.is_empty() {
             return Ok(());
         }
         Err(Diagnostic::new(breaches).help("nothing was published; mend the input or the rule, and run the date again"))
+    }
+
+    async fn note_loaded(&self, name: &TableName, date: BatchDate) -> Result<()> {
+        let stored = self.batch_values(name, self.session.partitions(name).await?).await?;
+        let loaded = self.history(name).await?.loaded;
+        let calendar = &self.project.calendar;
+        let starts_a_loaded_date =
+            |time| loaded.get(&calendar.containing(time)).is_some_and(|date| date.start() == time);
+        let was_loaded = |value: &&String| calendar.parse_time(value).is_ok_and(starts_a_loaded_date);
+        let mut respelled = stored.iter().filter(|stored| !stored.dates.is_empty()).flat_map(|stored| &stored.others);
+        if let Some(value) = respelled.find(was_loaded) {
+            let now = calendar.spell(date);
+            return Err(Diagnostic::new(format!(
+                "{name} has a partition `{value}`, and this batch's is spelled `{now}`"
+            ))
+            .help("set `date_format` back to the spelling that the table was loaded with"));
+        }
+        let is_empty = stored.as_ref().is_some_and(|stored| !stored.dates.contains(&date));
+        let remember = self.remember(name, |history| {
+            history.loaded.insert(date);
+            history.holds = Some(date);
+            _ = if is_empty { history.empty.insert(date) } else { history.empty.remove(&date) };
+        });
+        remember.await
     }
 
     pub async fn audit(&self, table: &Table, date: BatchDate, batch: Batch) -> Result<Vec<RuleResult>> {

@@ -3,16 +3,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 use serde::de::DeserializeOwned;
 use terrace_catalog::{BatchDate, Calendar};
-use terrace_engine::Properties;
+use terrace_engine::{PartitionValues, Properties};
 use terrace_sql::{Diagnostic, TableName};
 
 use crate::Result;
 use crate::context::Context;
 
 const LOADED: &str = "loaded";
+const HOLDS: &str = "holds";
 const EMPTY: &str = "empty";
 const ADDED: &str = "added";
 const ADOPTED: &str = "adopted";
@@ -27,6 +28,8 @@ pub const EDITED: &str = "edited";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct History {
     pub loaded: BTreeSet<BatchDate>,
+    /// The date that was run last, which is not always the latest.
+    pub holds: Option<BatchDate>,
     /// The loaded dates whose partition has no rows, which tells them from partitions that were dropped.
     pub empty: BTreeSet<BatchDate>,
     /// The date on which each later column came. Input of earlier dates may lack it.
@@ -54,6 +57,7 @@ impl History {
         let added: BTreeMap<String, String> = read_json(text(ADDED))?;
         Ok(Self {
             loaded: read_dates(text(LOADED), calendar)?,
+            holds: given(HOLDS).map(|date| calendar.parse(date)).transpose()?,
             empty: read_dates(text(EMPTY), calendar)?,
             added: added
                 .into_iter()
@@ -67,9 +71,10 @@ impl History {
         })
     }
 
-    fn written(&self) -> [(&'static str, String); 8] {
+    fn written(&self) -> [(&'static str, String); 9] {
         [
             (LOADED, write_dates(&self.loaded)),
+            (HOLDS, self.holds.iter().join("")),
             (EMPTY, write_dates(&self.empty)),
             (ADDED, serde_json::json!(self.added).to_string()),
             (UNTYPED, serde_json::json!(self.untyped).to_string()),
@@ -122,16 +127,33 @@ impl Context<'_> {
         Ok(())
     }
 
-    /// Whether the table has rows in the batch partition of `date`; `None` if it has no such column, or is not stored.
-    pub async fn has_partition(&self, name: &TableName, date: BatchDate) -> Result<Option<bool>> {
+    /// The values that `partitions` have in the table's batch partition column; `None` if it is not stored with one.
+    pub async fn batch_values(
+        &self,
+        name: &TableName,
+        partitions: Vec<PartitionValues>,
+    ) -> Result<Option<BatchValues>> {
         let (Some(column), Some(stored)) = (self.batch_partition(name).await?, self.session.describe(name).await?)
         else {
             return Ok(None);
         };
         let at = stored.schema.partitions.iter().position(|partition| partition.name == column.name);
-        let (Some(at), Ok(value)) = (at, self.project.calendar.value(date, &column.kind)) else { return Ok(None) };
-        Ok(Some(self.session.partitions(name).await?.iter().any(|values| values[at].as_ref() == Some(&value))))
+        Ok(at.map(|at| {
+            let values = partitions.into_iter().filter_map(|mut values| values.swap_remove(at)).sorted().dedup();
+            let (dates, others) =
+                values.partition_map(|value| match self.project.calendar.read_value(&value, &column.kind) {
+                    Some(date) => Either::Left(date),
+                    None => Either::Right(value),
+                });
+            BatchValues { dates, others }
+        }))
     }
+}
+
+pub struct BatchValues {
+    pub dates: BTreeSet<BatchDate>,
+    /// Those that are no date in the project's spelling.
+    pub others: Vec<String>,
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ mod binding;
 mod context;
 mod files;
 mod history;
+mod inputs;
 mod journal;
 mod load;
 mod quality;

@@ -60,7 +60,7 @@ impl Context<'_> {
             let problem = match wanted.column(&old.name) {
                 Some(new) if old.kind.widens_to(&new.kind) => continue,
                 _ if !self.has_values(name, &old.name).await? => continue,
-                Some(new) => format!("is stored as {}, and not every such value fits {}", old.kind, new.kind),
+                Some(new) => format!("is stored as {}, which does not widen to {}", old.kind, new.kind),
                 None => "is stored, but is no longer declared".to_owned(),
             };
             return Err(Diagnostic::new(format!("column `{}` of {name} {problem}", old.name)).help(format!(

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, RecordBatch, StringViewArray, UInt32Array};
+use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, StringViewArray, UInt32Array};
 use arrow::compute::{partition, take_record_batch};
 use arrow::row::{RowConverter, SortField};
 use arrow::util::display::{ArrayFormatter, FormatOptions};
@@ -12,7 +12,6 @@ use datafusion::common::ScalarValue;
 use terrace_engine::{Error, Fit, PartitionValues, Result, arrow_type, convert};
 use terrace_sql::Column;
 
-use super::release_unused_text;
 use crate::internal;
 
 /// The one spelling of a value that a statement names, so that `month = '01'` and `month = 1` are one partition.
@@ -53,4 +52,14 @@ pub(super) fn split(batch: &RecordBatch, first: usize) -> Result<Vec<(PartitionV
         Ok((values, release_unused_text(&take_record_batch(batch, &UInt32Array::from(rows)).map_err(internal)?)))
     };
     groups.into_values().map(group).collect()
+}
+
+/// A few rows picked from a batch still hold on to all its text. This copies what they use, so the rest can be freed.
+fn release_unused_text(batch: &RecordBatch) -> RecordBatch {
+    let release = |column: &ArrayRef| match column.as_string_view_opt() {
+        Some(texts) => Arc::new(texts.gc()),
+        None => column.clone(),
+    };
+    RecordBatch::try_new(batch.schema(), batch.columns().iter().map(release).collect())
+        .unwrap_or_else(|_| batch.clone())
 }

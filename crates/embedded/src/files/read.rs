@@ -1,16 +1,12 @@
 //! Reads chosen rows and columns of one data file, outside any query.
 
 use std::fs::File;
-use std::sync::Arc;
 
 use arrow::array::{RecordBatch, RecordBatchOptions, new_null_array};
 use arrow::buffer::BooleanBuffer;
 use arrow::compute::cast;
-use datafusion::datasource::physical_plan::parquet::transform_schema_to_view;
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder, RowSelection,
-};
+use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder, RowSelection};
 use terrace_engine::{Result, arrow_schema};
 use terrace_sql::{Column, Schema};
 
@@ -57,15 +53,11 @@ fn open(
     columns: &[Column],
     rows: Option<&BooleanBuffer>,
 ) -> parquet::errors::Result<ParquetRecordBatchReader> {
-    let handle = File::open(file.path())?;
-    let plain = ArrowReaderMetadata::load(&handle, ArrowReaderOptions::new())?;
-    let with_views = ArrowReaderOptions::new().with_schema(Arc::new(transform_schema_to_view(plain.schema())));
-    let metadata = ArrowReaderMetadata::try_new(plain.metadata().clone(), with_views)?;
-    let present = columns.iter().filter_map(|column| plain.schema().index_of(&column.name).ok());
-    let mask = ProjectionMask::roots(plain.parquet_schema(), present);
-    let reader = ParquetRecordBatchReaderBuilder::new_with_metadata(handle, metadata)
-        .with_projection(mask)
-        .with_batch_size(BATCH_ROWS);
+    // Text is copied out of the pages, not viewed in them: a few scattered rows would keep every page in memory.
+    let reader = ParquetRecordBatchReaderBuilder::try_new(File::open(file.path())?)?;
+    let present = columns.iter().filter_map(|column| reader.schema().index_of(&column.name).ok());
+    let mask = ProjectionMask::roots(reader.parquet_schema(), present);
+    let reader = reader.with_projection(mask).with_batch_size(BATCH_ROWS);
     match rows {
         Some(rows) => reader.with_row_selection(row_selection(rows)).build(),
         None => reader.build(),

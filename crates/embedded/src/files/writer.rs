@@ -47,8 +47,8 @@ impl Writer {
         Ok(Self { staging, schema, sidecars, prefix: String::new(), pending, pending_bytes: 0, written: Vec::new() })
     }
 
-    pub fn labelled(self, label: Option<&str>) -> Self {
-        Self { prefix: label.map(file_prefix).unwrap_or_default(), ..self }
+    pub fn with_prefix(self, prefix: String) -> Self {
+        Self { prefix, ..self }
     }
 
     /// `batch` has all the table's columns, partition columns last.
@@ -111,7 +111,12 @@ impl Writer {
 
 /// How the names of the files written with this label start.
 pub fn file_prefix(label: &str) -> String {
-    format!("{:016x}-", XxHash3_64::oneshot(label.as_bytes()))
+    format!("{:016x}_", XxHash3_64::oneshot(label.as_bytes()))
+}
+
+/// Empty for a file that has no label.
+pub fn prefix_of(name: &str) -> String {
+    name.find('_').map_or("", |end| &name[..=end]).to_owned()
 }
 
 /// Batches cut from one page share its text, which Arrow's own measure would count once for each of them.

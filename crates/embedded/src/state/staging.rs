@@ -38,9 +38,10 @@ impl Staging {
 
     /// Frees the space that killed processes took.
     pub fn sweep(layout: &Layout) -> Result<()> {
-        for folder in disk::list(&layout.staging())?.iter().filter(|path| path.is_dir()) {
-            if File::open(lock_of(folder)).is_ok_and(|lock| lock.try_lock().is_ok()) {
-                remove(folder);
+        for lock in disk::list(&layout.staging())?.iter().filter(|path| path.is_file()) {
+            let is_free = |file: &File| file.try_lock().is_ok();
+            if let Some(_held) = File::open(lock).ok().filter(is_free) {
+                remove(&lock.with_extension(""));
             }
         }
         Ok(())

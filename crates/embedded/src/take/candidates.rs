@@ -2,11 +2,11 @@
 
 use arrow::array::BooleanBufferBuilder;
 use arrow::buffer::BooleanBuffer;
-use arrow::util::bit_iterator::BitIndexIterator;
 use rayon::prelude::*;
 use terrace_engine::Result;
 
 use super::condition::Condition;
+use super::fingerprint::Fingerprint;
 use super::index::Index;
 use super::remove::Removal;
 use super::sidecars::Sidecar;
@@ -54,23 +54,36 @@ impl Candidates {
     pub fn index(&mut self, removal: &Removal) -> Result<Index> {
         let index = Index::with_room_for(self.count());
         self.each_file(removal, |rows, sidecar| {
-            let mut fingerprints = rows.set_indices().map(|at| sidecar.at(at));
-            let chunks = std::iter::repeat_with(|| Vec::from_iter(fingerprints.by_ref().take(BATCH_ROWS)));
-            chunks.take_while(|chunk| !chunk.is_empty()).for_each(|chunk| index.insert(&chunk));
+            let mut chunk = Vec::with_capacity(BATCH_ROWS);
+            for first in (0..rows.len()).step_by(BATCH_ROWS) {
+                chunk.clear();
+                let part = rows.slice(first, BATCH_ROWS.min(rows.len() - first));
+                part.set_slices().for_each(|(start, end)| chunk.extend(sidecar.between(first + start, first + end)));
+                index.insert(&chunk);
+            }
         })?;
         Ok(index)
     }
 
-    /// `choose` is given a file's candidates, and returns the positions of those that stay.
+    /// Keeps the candidates that pass a quick test, less those at the places in that list that `reject` then gives.
     pub fn retain(
         &mut self,
         removal: &Removal,
-        choose: impl Fn(BitIndexIterator, &Sidecar) -> Vec<usize> + Sync,
+        passes: impl Fn(Fingerprint) -> bool + Sync,
+        reject: impl Fn(&[Fingerprint]) -> Vec<u32> + Sync,
     ) -> Result<()> {
         self.each_file(removal, |rows, sidecar| {
+            let (mut positions, mut passed) = (Vec::new(), Vec::new());
+            for (at, row) in sidecar.between(0, rows.len()).enumerate() {
+                if passes(row) && rows.value(at) {
+                    positions.push(at);
+                    passed.push(row);
+                }
+            }
             let mut kept = BooleanBufferBuilder::new(rows.len());
             kept.append_n(rows.len(), false);
-            choose(rows.set_indices(), &sidecar).into_iter().for_each(|at| kept.set_bit(at, true));
+            positions.iter().for_each(|at| kept.set_bit(*at, true));
+            reject(&passed).into_iter().for_each(|place| kept.set_bit(positions[place as usize], false));
             *rows = kept.finish();
         })
     }

@@ -21,11 +21,13 @@ impl Hashes {
         Self { sorted: hashes, bits }
     }
 
+    #[inline]
     pub fn may_contain(&self, hash: u64) -> bool {
         let (word, mask) = place(hash, self.bits.len());
         self.bits[word] & mask == mask
     }
 
+    #[inline]
     pub fn contains(&self, hash: u64) -> bool {
         self.may_contain(hash) && self.sorted.binary_search(&hash).is_ok()
     }

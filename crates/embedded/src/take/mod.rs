@@ -23,7 +23,6 @@ use terrace_engine::{Result, Take, Taken};
 
 use self::candidates::Candidates;
 use self::condition::Condition;
-use self::fingerprint::Fingerprint;
 use self::hashes::Hashes;
 use self::index::{Index, word};
 use self::key_set::KeySet;
@@ -51,8 +50,7 @@ pub async fn take(workspace: &Workspace, take: Take<'_>) -> Result<Taken> {
     let (removal, mut candidates, index) = blocking(move || {
         let mut candidates = Candidates::find(&removal.table, condition.as_ref())?;
         if let Some(keys) = &removal.keys {
-            candidates
-                .retain(&removal, |rows, sidecar| rows.filter(|at| keys.may_hold(sidecar.at(*at).key)).collect())?;
+            candidates.retain(&removal, |row| keys.may_hold(row.key), |_| Vec::new())?;
         }
         let index = indexed.then(|| candidates.index(&removal)).transpose()?;
         Ok((removal, candidates, index.map(Arc::new)))
@@ -92,17 +90,14 @@ fn keep_unmatched(
 ) -> Result<bool> {
     let repeats = AtomicBool::new(unmatched_keys.has_repeats());
     let left = Hashes::new(index.unmatched_words());
-    candidates.retain(removal, |rows, sidecar| {
-        let is_suspect = |row: Fingerprint| left.may_contain(word(row)) || unmatched_keys.may_contain(row.key);
-        let (mut suspects, rows): (Vec<_>, Vec<_>) =
-            rows.map(|at| (at, sidecar.at(at))).filter(|(_, row)| is_suspect(*row)).unzip();
+    let is_suspect = |row| left.may_contain(word(row)) || unmatched_keys.may_contain(row.key);
+    candidates.retain(removal, is_suspect, |suspects| {
         // A candidate that cannot match itself now was matched by an offered row.
-        let matched = index.offer(&rows);
-        if matched.iter().any(|at| unmatched_keys.contains(rows[*at as usize].key)) {
+        let matched = index.offer(suspects);
+        if matched.iter().any(|at| unmatched_keys.contains(suspects[*at as usize].key)) {
             repeats.store(true, Ordering::Relaxed);
         }
-        matched.into_iter().rev().for_each(|at| _ = suspects.swap_remove(at as usize));
-        suspects
+        matched
     })?;
     Ok(!repeats.into_inner())
 }

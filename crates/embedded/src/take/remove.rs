@@ -15,7 +15,7 @@ use super::compaction::{Thinned, compact};
 use super::key_set::KeySet;
 use super::sidecars::Sidecars;
 use crate::delta::{DataFile, Deleted, Table};
-use crate::files::{read_file, release_unused_text};
+use crate::files::read_file;
 use crate::internal;
 use crate::relations::Spool;
 use crate::state::Staging;
@@ -82,7 +82,7 @@ impl Removal {
                     .for_each(|(confirmed, at)| deleted.set_bit(at, confirmed));
                 batch = filter_record_batch(&batch, &confirmed).map_err(internal)?;
             }
-            batches.push(release_unused_text(&batch));
+            batches.push(batch);
         }
         thinned.file.deleted = Some(Deleted::Staged(deleted.finish()));
         Ok((thinned, batches))

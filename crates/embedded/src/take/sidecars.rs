@@ -39,9 +39,12 @@ pub struct Sidecars {
 pub struct Sidecar(Vec<u8>);
 
 impl Sidecar {
-    pub fn at(&self, position: usize) -> Fingerprint {
-        let (words, _) = self.0[position * ROW_BYTES..][..ROW_BYTES].as_chunks();
-        Fingerprint { key: u64::from_le_bytes(words[0]), row: u64::from_le_bytes(words[1]) }
+    /// `end` is not included.
+    pub fn between(&self, start: usize, end: usize) -> impl Iterator<Item = Fingerprint> {
+        let (rows, _) = self.0[start * ROW_BYTES..end * ROW_BYTES].as_chunks();
+        rows.iter()
+            .map(|row| u128::from_le_bytes(*row))
+            .map(|both| Fingerprint { key: both as u64, row: (both >> 64) as u64 })
     }
 
     fn checked(bytes: Vec<u8>, rows: u64) -> Option<Self> {

@@ -22,6 +22,13 @@ impl Loading<'_> {
         if context.history(name).await?.checked == self.chain_signature(chain) {
             return Ok(());
         }
+        let columns = context.columns(name).await?;
+        if let Some(lacking) =
+            [&chain.start, &chain.end].iter().find(|it| columns.iter().all(|column| column.name != ***it))
+        {
+            let help = "name its date columns with `columns`, or drop the table to start its history afresh";
+            return Err(self.stop(format!("{name} has rows, but no column `{lacking}` to date them"), help));
+        }
         if let Some(broken) = verify_chains(context.session, context.project, self.table, chain).await? {
             return Err(self.stop(
                 format!("{name} cannot be loaded as a zipper table: {broken}"),

@@ -8,6 +8,7 @@ use super::Loading;
 use super::target::Target;
 use crate::Result;
 use crate::context::{name_list, row_count, same};
+use crate::inputs::Lack;
 
 /// Conditions on when a row's event happened.
 struct EventTime<'a>(&'a Drift);
@@ -51,7 +52,10 @@ impl Loading<'_> {
                 target,
             )
             .await?;
-            if self.missing_input(neighbour).await?.is_some() {
+            if let Some(Lack::Gone(cause)) = self.missing_input(neighbour).await? {
+                if context.history(&self.table.name).await?.loaded.contains(&neighbour) {
+                    context.note(format!("rows that came with {neighbour} could not be looked for: {cause}"));
+                }
                 continue;
             }
             let theirs = self.conform(&self.source(neighbour).await?, target).await?.quoted();

@@ -8,7 +8,6 @@ use super::Loading;
 use super::target::Target;
 use crate::Result;
 use crate::context::same;
-use crate::history::EDITED;
 
 impl Loading<'_> {
     /// A merge keeps no old rows, so it is undone by going back to an earlier version. Returns the dates to load.
@@ -19,14 +18,7 @@ impl Loading<'_> {
         let mut dates = history.loaded.clone();
         let mut version = context.session.describe(name).await?.and_then(|stored| stored.version);
         while history.latest().is_some_and(|latest| self.date <= latest) {
-            if history.checked == EDITED {
-                return Err(self.stop(
-                    format!("{name} was changed by hand after {} was loaded, and a rerun would undo that", self.date),
-                    format!(
-                        "if that is what you want, first go back to before that date with `terrace restore {name}`"
-                    ),
-                ));
-            }
+            self.refuse_to_undo_edits(&history)?;
             version = history.before;
             match version {
                 Some(version) => context.session.restore(name, version).await?,
@@ -36,6 +28,13 @@ impl Loading<'_> {
         }
         dates.retain(|date| Some(*date) > history.latest());
         dates.insert(self.date);
+        if let Some(first) = dates.first().filter(|first| **first < self.date && !replay) {
+            let message = format!("{} was published together with the dates from {first} on, by a replay", self.date);
+            return Err(self.stop(message, "add --replay to run them all again"));
+        }
+        if let Some(skipped) = self.skipped_since(history.latest()).filter(|_| dates.len() == 1) {
+            context.note(format!("{name} has not loaded {skipped}, so it lacks any changes that came only then"));
+        }
 
         let checked = format!("{:?}", merge.key);
         if context.session.describe(name).await?.is_some() {

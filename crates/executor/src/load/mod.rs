@@ -4,6 +4,7 @@ mod adopt;
 mod append;
 mod changes;
 mod drift;
+mod input;
 mod keys;
 mod merge;
 mod replay;
@@ -13,7 +14,9 @@ mod surrogate;
 mod target;
 mod zipper;
 
-use terrace_catalog::{BatchDate, Load, Strategy, Table};
+use std::collections::BTreeMap;
+
+use terrace_catalog::{BatchDate, Load, Origin, Strategy, Table};
 use terrace_engine::{Insert, WriteMode};
 use terrace_sql::{Diagnostic, Query, TableName, quote_name};
 
@@ -21,6 +24,7 @@ use self::target::Target;
 use crate::Result;
 use crate::audit::Step;
 use crate::context::Context;
+use crate::inputs::Lack;
 
 /// One table's load on one date.
 #[derive(Clone, Copy)]
@@ -29,6 +33,8 @@ struct Loading<'a> {
     table: &'a Table,
     load: &'a Load,
     date: BatchDate,
+    /// When each later column came, as the table had it before any rewind.
+    added: &'a BTreeMap<String, BatchDate>,
 }
 
 /// Loads `date`. A keyed table is first taken back to before it, and the later dates that it had are loaded again.
@@ -40,7 +46,11 @@ pub async fn run(
     steps: &mut Vec<Step>,
 ) -> Result<()> {
     let Some(load) = &table.load else { return Ok(()) };
-    let loading = Loading { context, table, load, date };
+    let added = &context.history(&table.name).await?.added;
+    let loading = Loading { context, table, load, date, added };
+    if let Origin::Table { name, span } = &load.from {
+        loading.check_source_table(name, span).await?;
+    }
     let dates = match &load.strategy {
         Strategy::Merge(merge) => loading.rewind_merge(merge, replay).await?,
         Strategy::Zipper(zipper) => loading.rewind_zipper(zipper, replay).await?,
@@ -64,6 +74,12 @@ pub async fn run(
         context.note(format!("replayed the {} batches from {first} to {last}", dates.len()));
     }
     Ok(())
+}
+
+/// Why the input of a table's load for a date cannot be had, if it cannot.
+pub async fn missing_input(context: &Context<'_>, table: &Table, date: BatchDate) -> Result<Option<Lack>> {
+    let Some(load) = &table.load else { return Ok(None) };
+    Loading { context, table, load, date, added: &BTreeMap::new() }.missing_input(date).await
 }
 
 impl Loading<'_> {

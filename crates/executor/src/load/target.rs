@@ -42,7 +42,8 @@ impl Loading<'_> {
         let schema = self.table.schema.clone().or(stored).unwrap_or_default();
         // Without DDL, the column may have come with a delivery of this very date that is now being corrected.
         let came_later = |(_, added): &(String, _)| self.date < *added || self.date == *added && !declared;
-        let History { added, untyped, .. } = self.context.history(&self.table.name).await?;
+        let History { mut added, untyped, .. } = self.context.history(&self.table.name).await?;
+        added.extend(self.added.clone());
         let typed = |column: &Column| match !declared && untyped.contains(&column.name) {
             true => Column::new(&column.name, Type::Void),
             false => column.clone(),
@@ -84,6 +85,9 @@ impl Loading<'_> {
         for Column { name: column, kind, .. } in given.iter().filter(is_new) {
             context.note(format!("the new column `{column}` ({kind}) was added to {name}"));
             context.remember(name, |history| _ = history.added.insert(column.clone(), self.date)).await?;
+        }
+        if self.table.schema.is_some() {
+            context.remember(name, |history| history.added.extend(self.added.clone())).await?;
         }
         let left_out = source.columns.iter().map(|column| &column.name);
         let left_out = left_out.filter(|name| schema.column(name).is_none() && !self.steers(name)).join("`, `");
@@ -155,7 +159,7 @@ impl Loading<'_> {
         let optional = self.expected().await?.optional;
         let offered = || source.columns.iter().map(|column| column.name.as_str());
         let value = |column: &Column| match &column.name {
-            name if offered().contains(name.as_str()) => Ok(quote_name(name)),
+            name if offered().contains(name.as_str()) => Ok(self.as_stored(name, source, target)),
             name if optional.contains(name) => Ok(format!("NULL AS {}", quote_name(name))),
             name => Err(self.missing(name, offered().filter(|name| target.schema.column(name).is_none()))),
         };
@@ -165,6 +169,17 @@ impl Loading<'_> {
         let values: Vec<String> = columns.iter().map(value).try_collect()?;
         let query = Query::parse(&format!("SELECT {} FROM {}", values.join(", "), source.rows.quoted()))?;
         self.context.name(Relation::Checked(query, columns)).await
+    }
+
+    /// A partition keeps empty text as NULL, and rows must be compared as they are kept.
+    fn as_stored(self, name: &str, source: &Source, target: &Target) -> String {
+        let is_text = |column: &Column| column.name == name && column.kind == Type::String;
+        match quote_name(name) {
+            name if target.schema.partitions.iter().any(is_text) && source.columns.iter().any(is_text) => {
+                format!("nullif({name}, '') AS {name}")
+            }
+            name => name,
+        }
     }
 
     fn missing<'n>(self, name: &str, unused: impl Iterator<Item = &'n str>) -> Diagnostic {

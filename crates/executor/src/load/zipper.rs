@@ -26,13 +26,18 @@ impl Loading<'_> {
             self.adopt(chain, &sql).await?;
         }
         let history = context.history(name).await?;
-        if let Some(adopted) = history.adopted.filter(|adopted| self.date < *adopted) {
+        // A full batch can stand in for the last adopted date; a batch of changes cannot.
+        let is_delta = matches!(zipper.input, Input::Delta(_));
+        if let Some(adopted) = history.adopted.filter(|it| self.date < *it || self.date == *it && is_delta) {
             let message =
                 format!("{name} has history up to {adopted} that was not made by this load, and cannot be replayed");
-            return Err(self.stop(message, format!("run {adopted} or a later date")));
+            return Err(self.stop(message, format!("run {} or a later date", adopted.plus(1))));
         }
         self.require_replay(&history, replay)?;
         if history.latest().or(history.adopted).is_some_and(|latest| self.date <= latest) {
+            if is_delta {
+                self.refuse_to_undo_edits(&history)?;
+            }
             let given = stored.schema.all().filter(|it| !chain.columns().contains(it.name.as_str())).cloned().collect();
             self.undo(chain, &sql, &Target { schema: stored.schema, given }).await?;
             context.remember(name, |history| history.loaded.retain(|date| *date < self.date)).await?;
@@ -168,9 +173,12 @@ impl Loading<'_> {
 
     /// Changes are given once, so those of a date that is passed over would be lost.
     async fn refuse_skipped_date(self) -> Result<()> {
-        let latest = self.context.history(&self.table.name).await?.latest();
-        let mut between = latest.into_iter().flat_map(|latest| latest.plus(1).through(self.date.plus(-1)));
-        match between.find(|date| self.table.when.is_due(*date)) {
+        let history = self.context.history(&self.table.name).await?;
+        if let Some(skipped) = self.skipped_since(history.adopted).filter(|_| history.loaded.is_empty()) {
+            self.context
+                .note(format!("the adopted history has no change from {skipped} on; any that there were are missing"));
+        }
+        match self.skipped_since(history.latest()) {
             None => Ok(()),
             Some(skipped) => Err(self.stop(
                 format!("{} has not loaded the changes of {skipped}", self.table.name),

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use terrace_catalog::{BatchDate, Project, Strategy, When};
+use terrace_catalog::{BatchDate, When};
 use terrace_engine::Access;
-use terrace_lineage::{Task, TaskGraph, Work};
+use terrace_lineage::{Effect, Task, TaskGraph};
 use terrace_store::TaskStatus;
 use tokio::task::{Id, JoinError, JoinSet};
 
-use super::follow_up::goes_stale;
+use super::follow_up::{builds_on_itself, goes_stale};
 use super::{Driver, Event, TaskReport};
 use crate::attempt::Outcome;
 use crate::context::Context;
@@ -25,7 +25,8 @@ pub enum Wanted {
 enum Decision {
     Start,
     Blocked(String),
-    Skipped,
+    /// With a note, if that leaves the date stale.
+    Skipped(Option<String>),
     /// It has nothing to do, and is not reported.
     Leave,
 }
@@ -85,7 +86,7 @@ impl Driver<'_> {
         let task = &graph.tasks()[position];
         let (status, why) = match self.decide(day, task, wanted).await? {
             Decision::Blocked(why) => (TaskStatus::Blocked, Some(why)),
-            Decision::Skipped => (TaskStatus::Skipped, None),
+            Decision::Skipped(why) => (TaskStatus::Skipped, why),
             Decision::Leave => return Ok(()),
             Decision::Start => {
                 (self.on_event)(Event::Started { task: &task.name, date });
@@ -114,7 +115,7 @@ impl Driver<'_> {
             _ if is_replayed(task) && !inputs_changed => return Ok(Decision::Leave),
             Wanted::Stale(published) if !is_stale(published) => return Ok(Decision::Leave),
             // A manual task is here only because it was named.
-            _ if task.when != When::Manual && !task.when.is_due(date) => return Ok(Decision::Skipped),
+            _ if task.when != When::Manual && !task.when.is_due(date) => return Ok(Decision::Skipped(None)),
             _ => {}
         }
 
@@ -139,16 +140,21 @@ impl Driver<'_> {
                 )));
             }
         }
+        if let Wanted::Stale(_) = wanted
+            && let Some(cause) = self.obstacle(task, date).await?
+        {
+            return Ok(Decision::Skipped(Some(format!("this date was not run again, because {cause}"))));
+        }
         Ok(Decision::Start)
     }
 
-    /// A restore can take a table back to before a date that the run log has.
+    /// A table may have been dropped, or restored to before a date that the run log has.
     async fn has_published(&self, task: &Task, date: BatchDate) -> Result<bool> {
         let warehouse = &self.run.warehouse;
         let session = warehouse.engine.begin(Access::default()).await?;
         let context = Context::new(&warehouse.project, session.as_ref());
-        for output in task.outputs() {
-            if context.history(output).await?.latest().is_some_and(|latest| latest < date) {
+        for write in task.writes.iter().filter(|write| write.effect != Effect::Drop) {
+            if context.history(&write.table).await?.latest().is_none_or(|latest| latest < date) {
                 return Ok(false);
             }
         }
@@ -191,16 +197,5 @@ impl Driver<'_> {
                 }
             }
         }
-    }
-}
-
-/// Whether a date's result depends on the task's own earlier results.
-fn builds_on_itself(project: &Project, task: &Task) -> bool {
-    match &task.work {
-        Work::Load(name) => project.tables[name]
-            .load
-            .iter()
-            .any(|load| matches!(load.strategy, Strategy::Append { .. } | Strategy::Merge(_) | Strategy::Zipper(_))),
-        Work::Script(_) => task.writes.iter().any(|write| task.reads.iter().any(|read| read.table == write.table)),
     }
 }

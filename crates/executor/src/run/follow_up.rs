@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use terrace_catalog::{BatchDate, Project, Strategy};
-use terrace_lineage::{Effect, Task, Work, Write};
+use terrace_engine::Access;
+use terrace_lineage::{Effect, Read, Task, Work, Write};
 
 use super::day::Wanted;
 use super::{Driver, Event};
-use crate::Error;
+use crate::context::Context;
 use crate::journal::stored;
+use crate::{Error, Result, Warehouse, load};
 
 impl Driver<'_> {
     pub(super) async fn follow_up(&mut self) -> Result<(), Error> {
@@ -33,18 +35,49 @@ impl Driver<'_> {
         }
         Ok(())
     }
+
+    /// Why a later date cannot be run again with the input that it had, if it cannot.
+    pub(super) async fn obstacle(&self, task: &Task, date: BatchDate) -> Result<Option<String>> {
+        let Warehouse { project, engine } = &self.run.warehouse;
+        let session = engine.begin(Access::default()).await?;
+        let context = Context::new(project, session.as_ref());
+        if let Work::Load(name) = &task.work {
+            return Ok(load::missing_input(&context, &project.tables[name], date).await?.map(|lack| lack.to_string()));
+        }
+        let (own, others): (Vec<_>, Vec<_>) =
+            task.reads.iter().cloned().partition(|it| task.outputs().contains(&it.table));
+        for Read { table, .. } in own {
+            if context.batch_partition(&table).await?.is_none() {
+                return Ok(Some(format!("it would build on {table} as that is now")));
+            }
+        }
+        Ok(context.lack_in(&others, date, true).await?.map(|lack| lack.to_string()))
+    }
 }
 
-/// Whether running an earlier date spoils the task's later ones, even if their input stays the same: `append` looks at
-/// the dates before, and a table that holds one batch is left holding the earlier one.
+/// Whether running an earlier date spoils the task's later ones, even if their input stays the same: it looks at other
+/// dates, or its table holds one batch and is left holding the earlier one.
 pub(super) fn goes_stale(project: &Project, task: &Task) -> bool {
     let replaces_all = |write: &Write| {
         let is_partitioned = project.tables.get(&write.table).is_some_and(|table| table.partition.is_some());
         write.effect == Effect::Overwrite && write.partition.is_empty() && !is_partitioned
     };
-    match &task.work {
-        Work::Load(name) => (project.tables[name].load.iter())
-            .any(|load| matches!(load.strategy, Strategy::Append { .. } | Strategy::Overwrite)),
-        Work::Script(_) => task.writes.iter().any(replaces_all),
+    match strategy(project, task) {
+        Some(Strategy::Append { .. } | Strategy::Overwrite | Strategy::Increment { drift: Some(_) }) => true,
+        Some(_) => false,
+        None => builds_on_itself(project, task) || task.writes.iter().any(replaces_all),
     }
+}
+
+/// Whether a date's result depends on the task's own earlier results.
+pub(super) fn builds_on_itself(project: &Project, task: &Task) -> bool {
+    match strategy(project, task) {
+        Some(strategy) => matches!(strategy, Strategy::Append { .. } | Strategy::Merge(_) | Strategy::Zipper(_)),
+        None => task.reads.iter().any(|read| task.outputs().contains(&read.table)),
+    }
+}
+
+fn strategy<'a>(project: &'a Project, task: &Task) -> Option<&'a Strategy> {
+    let Work::Load(name) = &task.work else { return None };
+    project.tables[name].load.as_ref().map(|load| &load.strategy)
 }

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use terrace_catalog::{BatchDate, Strategy};
 use terrace_engine::{Relation, Rows};
-use terrace_lineage::{Effect, ResolvedStatement, Task, is_temporary};
+use terrace_lineage::{Effect, ResolvedStatement, Task, Write, expand_views, is_temporary};
 use terrace_sql::{Alteration, Diagnostic, Query, StatementKind, TableName, Variables};
 
 use crate::Result;
@@ -22,6 +22,8 @@ pub struct Runner<'a> {
     task: Option<&'a Task>,
     /// Marks the rows that a task appends on a date to tables that it does not read, so a rerun can replace them.
     label: String,
+    /// The tables from which the task's writes take rows.
+    inputs: HashSet<TableName>,
     /// Tables whose columns the script has settled, so that their DDL is not applied over them.
     shaped: HashSet<TableName>,
     inserted: u64,
@@ -37,7 +39,7 @@ pub fn temporary_tables(statements: &[ResolvedStatement]) -> Vec<TableName> {
 
 impl<'a> Runner<'a> {
     fn new(context: &'a Context<'a>, variables: Variables, task: Option<&'a Task>, label: String) -> Self {
-        Self { context, variables, task, label, shaped: HashSet::new(), inserted: 0 }
+        Self { context, variables, task, label, inputs: HashSet::new(), shaped: HashSet::new(), inserted: 0 }
     }
 
     pub async fn run_by_hand(
@@ -57,13 +59,19 @@ impl<'a> Runner<'a> {
     ) -> Result<()> {
         let mut runner =
             Self::new(context, context.project.variables(date), Some(task), format!("{date} {}", task.name));
-        for write in task.writes.iter().filter(|write| write.effect == Effect::Append) {
-            if let Some(label) = runner.label_for(&write.table) {
-                context.session.retract(&write.table, label).await?;
-            } else if context.history(&write.table).await?.loaded.contains(&date) {
-                let table = &write.table;
-                context
-                    .note(format!("it reads {table}, so the rows that it inserted there on an earlier run are kept"));
+        let feeding = statements.iter().filter(|statement| !matches!(statement.kind, StatementKind::Query(_)));
+        let feeding = expand_views(context.project, feeding.flat_map(|statement| &statement.reads))?.tables;
+        runner.inputs = feeding.into_iter().map(|read| read.table).collect();
+        for Write { table, effect, .. } in &task.writes {
+            let is_rerun = context.history(table).await?.loaded.contains(&date);
+            let is_appended = *effect == Effect::Append;
+            match runner.label_for(table) {
+                Some(label) if is_appended => _ = context.session.retract(table, label).await?,
+                None if is_rerun && (is_appended || context.batch_partition(table).await?.is_none()) => {
+                    context
+                        .note(format!("it reads {table}, so it builds on what its earlier run of this date put there"));
+                }
+                _ => {}
             }
         }
         runner.run(statements).await?;
@@ -72,7 +80,7 @@ impl<'a> Runner<'a> {
 
     /// A script that reads the table it appends to decides for itself what a rerun adds.
     fn label_for(&self, table: &TableName) -> Option<&str> {
-        self.task.filter(|task| task.reads.iter().all(|read| read.table != *table)).map(|_| self.label.as_str())
+        (self.task.is_some() && !self.inputs.contains(table)).then_some(&self.label)
     }
 
     async fn run(&mut self, statements: &[ResolvedStatement]) -> Result<Rows> {
