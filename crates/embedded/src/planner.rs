@@ -81,7 +81,7 @@ impl<'a> Planner<'a> {
             let provider = self.provider(&name, depth).await?;
             providers.insert(name, provider);
         }
-        let Planned { plan, names } = self.workspace.shared.hive.plan(&self.state, query, &providers)?;
+        let Planned { plan, names } = self.workspace.shared.hive.plan(query, &providers)?;
         let kinds = columns_of(plan.schema().as_arrow())?.into_iter().map(|column| column.kind);
         Ok(Plan {
             columns: names.iter().zip(kinds).map(|(name, kind)| Column::new(name, kind)).collect(),

@@ -72,7 +72,6 @@ impl Hive {
     /// A table name of two parts is looked up in `tables`; a name of one part is a CTE.
     pub fn plan(
         &self,
-        _state: &SessionState,
         query: &Query,
         tables: &HashMap<TableName, Arc<dyn TableProvider>>,
     ) -> terrace_engine::Result<Planned> {

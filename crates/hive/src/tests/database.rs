@@ -46,7 +46,7 @@ impl Database {
 
     pub fn plan(&self, sql: &str) -> Result<Planned> {
         let query = Query::parse(sql).map_err(|problem| Error::Sql(problem.message))?;
-        self.hive.plan(&self.state, &query, &self.tables)
+        self.hive.plan(&query, &self.tables)
     }
 
     /// Fails unless the batches have exactly the Arrow types that stand for their columns.
