@@ -25,22 +25,16 @@ pub struct Spool {
     held: Vec<RecordBatch>,
     held_bytes: usize,
     overflow: Option<Writer>,
-    rows: u64,
 }
 
 impl Spool {
     pub fn new(staging: Arc<Staging>, columns: Vec<Column>) -> Self {
         let gathering = BatchCoalescer::new(arrow_schema(&columns), BATCH_ROWS);
         let schema = Schema { columns, partitions: Vec::new() };
-        Self { staging, schema, gathering, held: Vec::new(), held_bytes: 0, overflow: None, rows: 0 }
-    }
-
-    pub fn rows(&self) -> u64 {
-        self.rows
+        Self { staging, schema, gathering, held: Vec::new(), held_bytes: 0, overflow: None }
     }
 
     pub fn push(&mut self, batch: RecordBatch) -> Result<()> {
-        self.rows += batch.num_rows() as u64;
         self.gathering.push_batch(batch).map_err(internal)?;
         self.keep_gathered()
     }

@@ -8,10 +8,11 @@ use terrace_engine::Result;
 use super::condition::Condition;
 use super::fingerprint::Fingerprint;
 use super::index::Index;
+use super::key_set::KeySet;
 use super::remove::Removal;
 use super::sidecars::Sidecar;
 use crate::delta::{DataFile, Table};
-use crate::files::{BATCH_ROWS, Verdict, verdicts};
+use crate::files::{BATCH_ROWS, Verdict, read_file, verdicts};
 
 /// One entry for each file of the table, in the table's order.
 pub struct Candidates(pub Vec<InFile>);
@@ -80,11 +81,27 @@ impl Candidates {
                     passed.push(row);
                 }
             }
-            let mut kept = BooleanBufferBuilder::new(rows.len());
-            kept.append_n(rows.len(), false);
-            positions.iter().for_each(|at| kept.set_bit(*at, true));
+            let mut kept = only(&positions, rows.len());
             reject(&passed).into_iter().for_each(|place| kept.set_bit(positions[place as usize], false));
             *rows = kept.finish();
+        })
+    }
+
+    /// Sidecars pick the rows by one hash of their key, and the rows' own keys then confirm that by another.
+    pub fn keep_keys(&mut self, removal: &Removal, keys: &KeySet) -> Result<()> {
+        self.retain(removal, |row| keys.may_hold(row.key), |_| Vec::new())?;
+        let Table { schema, files, .. } = &*removal.table;
+        let columns: Vec<_> =
+            schema.all().filter(|column| removal.compared.key.contains(&column.name)).cloned().collect();
+        (&mut self.0, files).into_par_iter().with_max_len(1).try_for_each(|(found, file)| {
+            let Some(rows) = found.rows.as_mut().filter(|rows| rows.count_set_bits() > 0) else { return Ok(()) };
+            let (mut picked, mut confirmed) = (rows.set_indices(), Vec::new());
+            for batch in read_file(file, schema, &columns, Some(rows))? {
+                let answers = keys.confirms(&batch?)?.into_iter().zip(&mut picked);
+                confirmed.extend(answers.filter(|(is_key, _)| *is_key).map(|(_, at)| at));
+            }
+            *rows = only(&confirmed, rows.len()).finish();
+            Ok(())
         })
     }
 
@@ -96,4 +113,11 @@ impl Candidates {
             Ok(())
         })
     }
+}
+
+fn only(positions: &[usize], rows: usize) -> BooleanBufferBuilder {
+    let mut mask = BooleanBufferBuilder::new(rows);
+    mask.append_n(rows, false);
+    positions.iter().for_each(|at| mask.set_bit(*at, true));
+    mask
 }

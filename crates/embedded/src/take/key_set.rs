@@ -1,6 +1,6 @@
 //! The keys of a batch, as hashes.
 
-use arrow::array::{BooleanArray, RecordBatch};
+use arrow::array::RecordBatch;
 use futures::TryStreamExt;
 use terrace_engine::Result;
 use terrace_hive::explain_error;
@@ -35,8 +35,8 @@ impl KeySet {
         self.first.contains(key_hash)
     }
 
-    pub fn confirms(&self, batch: &RecordBatch) -> Result<BooleanArray> {
+    pub fn confirms(&self, batch: &RecordBatch) -> Result<Vec<bool>> {
         let hashes = hash_columns(batch, &self.columns, vec![SECOND_SEED; batch.num_rows()])?;
-        Ok(hashes.into_iter().map(|hash| Some(self.second.contains(hash))).collect())
+        Ok(hashes.into_iter().map(|hash| self.second.contains(hash)).collect())
     }
 }

@@ -43,14 +43,13 @@ pub async fn take(workspace: &Workspace, take: Take<'_>) -> Result<Taken> {
         Some(relation) => Some(KeySet::read(&planner, relation, &take.compared.key).await?),
         None => None,
     };
-    let removal =
-        Removal { table, keys, sidecars, compared: take.compared.clone(), staging: workspace.staging.clone() };
+    let removal = Removal { table, sidecars, compared: take.compared.clone(), staging: workspace.staging.clone() };
 
     let indexed = take.offered.is_some();
     let (removal, mut candidates, index) = blocking(move || {
         let mut candidates = Candidates::find(&removal.table, condition.as_ref())?;
-        if let Some(keys) = &removal.keys {
-            candidates.retain(&removal, |row| keys.may_hold(row.key), |_| Vec::new())?;
+        if let Some(keys) = &keys {
+            candidates.keep_keys(&removal, keys)?;
         }
         let index = indexed.then(|| candidates.index(&removal)).transpose()?;
         Ok((removal, candidates, index.map(Arc::new)))
@@ -70,7 +69,7 @@ pub async fn take(workspace: &Workspace, take: Take<'_>) -> Result<Taken> {
         if let (Some(index), Some(unmatched_keys)) = (index, offer) {
             keys_distinct = keep_unmatched(&mut candidates, &removal, &index, Hashes::new(unmatched_keys))?;
         }
-        Ok((removal.remove(candidates)?, keys_distinct))
+        Ok((removal.remove(&candidates)?, keys_distinct))
     })
     .await?;
 

@@ -1,9 +1,8 @@
 //! Reads the rows that leave a table, and hides them in its files.
 
 use std::sync::Arc;
+use std::thread;
 
-use arrow::array::{BooleanBufferBuilder, RecordBatch};
-use arrow::compute::filter_record_batch;
 use datafusion::catalog::TableProvider;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -12,7 +11,6 @@ use terrace_sql::Column;
 
 use super::candidates::{Candidates, InFile};
 use super::compaction::{Thinned, compact};
-use super::key_set::KeySet;
 use super::sidecars::Sidecars;
 use crate::delta::{DataFile, Deleted, Table};
 use crate::files::read_file;
@@ -27,7 +25,6 @@ const ROWS_A_ROUND: u64 = 1 << 20;
 pub struct Removal {
     pub table: Arc<Table>,
     pub compared: Compared,
-    pub keys: Option<KeySet>,
     pub sidecars: Sidecars,
     pub staging: Arc<Staging>,
 }
@@ -40,11 +37,24 @@ pub struct Removed {
 }
 
 impl Removal {
-    pub fn remove(&self, candidates: Candidates) -> Result<Removed> {
-        let columns: Vec<Column> = self.table.schema.all().cloned().collect();
+    pub fn remove(&self, candidates: &Candidates) -> Result<Removed> {
+        let count = candidates.count();
+        let thinned = (&self.table.files, &candidates.0).into_par_iter().map(|(file, found)| thin(file, found));
+        let thinned = thinned.collect::<Result<_>>()?;
+        // A thread of its own, because it waits on the disk and would hold up one of rayon's.
+        thread::scope(|scope| {
+            let files = scope.spawn(|| compact(thinned, count, self));
+            let rows = self.read(candidates);
+            Ok(Removed { files: files.join().map_err(|_| internal("compaction failed"))??, rows: rows?, count })
+        })
+    }
+
+    fn read(&self, candidates: &Candidates) -> Result<Arc<dyn TableProvider>> {
+        let schema = &self.table.schema;
+        let columns: Vec<Column> = schema.all().cloned().collect();
         let mut spool = Spool::new(self.staging.clone(), columns.clone());
-        let mut thinned = Vec::new();
-        let mut files = self.table.files.iter().zip(&candidates.0).peekable();
+        let files = self.table.files.iter().zip(&candidates.0).filter(|(_, found)| found.count() > 0);
+        let mut files = files.peekable();
         while files.peek().is_some() {
             let mut rows = 0;
             let round: Vec<_> = (files.by_ref())
@@ -53,38 +63,20 @@ impl Removal {
                     rows < ROWS_A_ROUND
                 })
                 .collect();
-            let done = round.into_par_iter().with_max_len(1).map(|(file, found)| self.thin(file, found, &columns));
-            for (file, batches) in done.collect::<Result<Vec<_>>>()? {
-                batches.into_iter().try_for_each(|batch| spool.push(batch))?;
-                thinned.push(file);
-            }
+            let read =
+                |(file, found): (&DataFile, &InFile)| read_file(file, schema, &columns, found.rows.as_ref())?.collect();
+            let batches: Vec<Vec<_>> = round.into_par_iter().with_max_len(1).map(read).collect::<Result<_>>()?;
+            batches.into_iter().flatten().try_for_each(|batch| spool.push(batch))?;
         }
-        let count = spool.rows();
-        Ok(Removed { files: compact(thinned, count, self)?, rows: spool.finish()?, count })
+        spool.finish()
     }
+}
 
-    /// The file without the rows that leave it, and those rows.
-    fn thin(&self, file: &DataFile, found: &InFile, columns: &[Column]) -> Result<(Thinned, Vec<RecordBatch>)> {
-        let mut thinned = Thinned { file: file.clone(), touched: found.count() > 0, uniform: found.uniform };
-        let mut batches = Vec::new();
-        let Some(rows) = found.rows.as_ref().filter(|_| thinned.touched) else { return Ok((thinned, batches)) };
-        let mut deleted = BooleanBufferBuilder::new(rows.len());
-        deleted.append_buffer(&(&!&file.live()? | rows));
-        let mut positions = rows.set_indices();
-        for batch in read_file(file, &self.table.schema, columns, Some(rows))? {
-            let mut batch = batch?;
-            if let Some(keys) = &self.keys {
-                let confirmed = keys.confirms(&batch)?;
-                confirmed
-                    .values()
-                    .iter()
-                    .zip(&mut positions)
-                    .for_each(|(confirmed, at)| deleted.set_bit(at, confirmed));
-                batch = filter_record_batch(&batch, &confirmed).map_err(internal)?;
-            }
-            batches.push(batch);
-        }
-        thinned.file.deleted = Some(Deleted::Staged(deleted.finish()));
-        Ok((thinned, batches))
+/// The file without the rows that leave it.
+fn thin(file: &DataFile, found: &InFile) -> Result<Thinned> {
+    let mut thinned = Thinned { file: file.clone(), touched: found.count() > 0, uniform: found.uniform };
+    if let Some(rows) = found.rows.as_ref().filter(|_| thinned.touched) {
+        thinned.file.deleted = Some(Deleted::Staged(&!&file.live()? | rows));
     }
+    Ok(thinned)
 }
