@@ -9,7 +9,7 @@ use std::path::Path;
 use arrow::array::BooleanBufferBuilder;
 use arrow::buffer::BooleanBuffer;
 use deltalake_core::kernel::{DeletionVectorDescriptor, StorageType};
-use roaring::RoaringTreemap;
+use roaring::{RoaringBitmap, RoaringTreemap};
 use terrace_engine::Result;
 use uuid::Uuid;
 
@@ -53,7 +53,10 @@ impl Deleted {
         let mut mask = BooleanBufferBuilder::new(rows);
         mask.append_n(rows, false);
         let positions = read(&path, descriptor).map_err(cannot_read(&path))?;
-        positions.iter().filter(|at| *at < rows as u64).for_each(|at| mask.set_bit(at as usize, true));
+        // A data file has fewer than 2³² rows, so only the first bitmap counts.
+        for (_, low) in positions.bitmaps().filter(|(high, _)| *high == 0) {
+            low.range(..rows as u32).for_each(|at| mask.set_bit(at as usize, true));
+        }
         Ok(mask.finish())
     }
 }
@@ -89,7 +92,9 @@ pub fn store_deletion_vectors(files: &mut [DataFile], folder: &Path) -> Result<O
     let mut content = vec![FORMAT_VERSION];
     for deleted in files.iter_mut().filter_map(|file| file.deleted.as_mut()) {
         let Deleted::Staged(mask) = deleted else { continue };
-        let positions = RoaringTreemap::from_sorted_iter(mask.set_indices().map(|at| at as u64)).map_err(internal)?;
+        let mut low = RoaringBitmap::from_lsb0_bytes(0, &mask.sliced());
+        low.remove_range(mask.len() as u32..);
+        let positions = RoaringTreemap::from_bitmaps([(0, low)]);
         let mut data = MAGIC.to_vec();
         positions.serialize_into(&mut data).map_err(internal)?;
         let size = i32::try_from(data.len()).map_err(internal)?;

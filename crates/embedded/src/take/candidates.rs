@@ -20,6 +20,8 @@ pub struct Candidates(pub Vec<InFile>);
 pub struct InFile {
     /// `None` if the file has no candidate.
     pub rows: Option<BooleanBuffer>,
+    /// The rows that are not deleted; empty if the file has no candidate.
+    pub live: BooleanBuffer,
     /// Whether the condition holds for all the file's rows.
     pub uniform: bool,
 }
@@ -37,13 +39,16 @@ impl Candidates {
             None => vec![Verdict::EveryRow; table.files.len()],
         };
         let in_file = |(file, verdict): (&DataFile, Verdict)| {
-            let rows = match (verdict, condition) {
-                (Verdict::NoRow, _) => return Ok(InFile { rows: None, uniform: false }),
-                (Verdict::Unknown, Some(condition)) => &file.live()? & &condition.holds_for(file, &table.schema)?,
-                _ => file.live()?,
+            if verdict == Verdict::NoRow {
+                return Ok(InFile { rows: None, live: BooleanBuffer::new_unset(0), uniform: false });
+            }
+            let live = file.live()?;
+            let rows = match condition.filter(|_| verdict == Verdict::Unknown) {
+                Some(condition) => &live & &condition.holds_for(file, &table.schema)?,
+                None => live.clone(),
             };
             let count = rows.count_set_bits() as u64;
-            Ok(InFile { uniform: count == file.live_rows(), rows: (count > 0).then_some(rows) })
+            Ok(InFile { uniform: count == file.live_rows(), rows: (count > 0).then_some(rows), live })
         };
         (&table.files, verdicts).into_par_iter().map(in_file).collect::<Result<_>>().map(Self)
     }

@@ -39,8 +39,7 @@ pub struct Removed {
 impl Removal {
     pub fn remove(&self, candidates: &Candidates) -> Result<Removed> {
         let count = candidates.count();
-        let thinned = (&self.table.files, &candidates.0).into_par_iter().map(|(file, found)| thin(file, found));
-        let thinned = thinned.collect::<Result<_>>()?;
+        let thinned = self.table.files.iter().zip(&candidates.0).map(|(file, found)| thin(file, found)).collect();
         // A thread of its own, because it waits on the disk and would hold up one of rayon's.
         thread::scope(|scope| {
             let files = scope.spawn(|| compact(thinned, count, self));
@@ -73,10 +72,10 @@ impl Removal {
 }
 
 /// The file without the rows that leave it.
-fn thin(file: &DataFile, found: &InFile) -> Result<Thinned> {
+fn thin(file: &DataFile, found: &InFile) -> Thinned {
     let mut thinned = Thinned { file: file.clone(), touched: found.count() > 0, uniform: found.uniform };
     if let Some(rows) = found.rows.as_ref().filter(|_| thinned.touched) {
-        thinned.file.deleted = Some(Deleted::Staged(&!&file.live()? | rows));
+        thinned.file.deleted = Some(Deleted::Staged(&!&found.live | rows));
     }
-    Ok(thinned)
+    thinned
 }
