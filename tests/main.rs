@@ -11,6 +11,7 @@ mod interruptions;
 mod lineage;
 mod planning;
 mod quality;
+mod reruns;
 mod restore;
 mod scripts;
 mod strategies;
