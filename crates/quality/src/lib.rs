@@ -4,6 +4,7 @@
 //! all plans in as few queries as it can, and `verdict` judges them. Nothing here knows which engine answers.
 
 mod audit;
+mod kept;
 mod measure;
 mod plan;
 mod result;
@@ -16,4 +17,5 @@ mod tests;
 mod verdict;
 
 pub use audit::{Batch, audit, not_computed, verify_chains};
-pub use result::{RuleResult, Status};
+pub use kept::{KeptMeasure, MeasureStore};
+pub use result::{Band, Point, RuleResult, Samples, Status, Unit};

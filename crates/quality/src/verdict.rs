@@ -23,7 +23,7 @@ pub fn judge(table: &Table, rule: &Rule, measured: Measured, may_be_empty: bool)
         _ => (Status::Pass, false, found),
     };
     RuleResult {
-        value: (status != Status::NoData).then_some(bad_rows.unwrap_or(tested)),
+        value: (status != Status::NoData).then_some(bad_rows.unwrap_or(tested) as f64),
         bad_rows,
         tested_rows: Some(tested),
         ..result(table, rule, status, blocks, format!("expected {}; found {found}", expectation(rule)))
@@ -36,19 +36,14 @@ pub fn failed_to_compute(table: &Table, rule: &Rule, cause: &dyn Display) -> Rul
 
 fn result(table: &Table, rule: &Rule, status: Status, blocks: bool, message: String) -> RuleResult {
     RuleResult {
-        table: table.name.clone(),
-        id: rule.id.clone(),
         status,
-        value: None,
-        bad_rows: None,
-        tested_rows: None,
-        dimension: rule.dimension,
         severity: rule.severity,
         blocks: blocks && rule.severity == Severity::Fail,
         message: match &rule.description {
             Some(description) => format!("{description}: {message}"),
             None => message,
         },
+        ..RuleResult::new(table.name.clone(), &rule.id, rule.kind.name(), rule.dimension)
     }
 }
 
