@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Parser, Subcommand, ValueEnum};
 use itertools::Itertools;
+use terrace_messages::Language;
 use terrace_sql::Diagnostic;
 
 #[cfg(feature = "warehouse")]
@@ -27,6 +28,10 @@ pub struct Args {
     /// How results are printed; csv is for `query`, and those after it for `lineage` [default: text]
     #[arg(long, value_enum, global = true, display_order = 101)]
     format: Option<Format>,
+
+    /// The language of findings, reports and alerts: zh or en [default: the locale's]
+    #[arg(long, env = "TERRACE_LANG", global = true, display_order = 102)]
+    lang: Option<Language>,
 
     #[command(subcommand)]
     pub command: Command,
@@ -55,9 +60,18 @@ pub enum Format {
     Dot,
     Html,
     Xlsx,
+    Markdown,
+    Github,
+    Gitlab,
+    Sarif,
+    Baseline,
 }
 
 impl Args {
+    pub fn language(&self) -> Language {
+        self.lang.unwrap_or_else(Language::of_locale)
+    }
+
     /// Settled first, so that no work is done whose result cannot be printed.
     pub fn format(&self) -> Result<Format, Diagnostic> {
         let (further, file): (&[Format], _) = match &self.command {

@@ -1,0 +1,41 @@
+//! The rules, one a file. A new one needs a line in its group's `mod.rs`, and its words in `web/messages`.
+
+mod breaking;
+mod documentation;
+mod layering;
+mod lineage;
+mod naming;
+mod parse;
+mod sensitive;
+mod traps;
+
+use crate::rule::Rule;
+
+pub(crate) struct Group {
+    pub title: &'static str,
+    pub needs: Needs,
+    pub rules: &'static [&'static dyn Rule],
+}
+
+/// What a group's rules are off without.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Needs {
+    Nothing,
+    Layers,
+    Base,
+}
+
+pub(crate) const GROUPS: &[Group] = &[
+    Group { title: "Parse", needs: Needs::Nothing, rules: parse::RULES },
+    Group { title: "Naming", needs: Needs::Layers, rules: naming::RULES },
+    Group { title: "Layering", needs: Needs::Layers, rules: layering::RULES },
+    Group { title: "Lineage", needs: Needs::Nothing, rules: lineage::RULES },
+    Group { title: "Breaking", needs: Needs::Base, rules: breaking::RULES },
+    Group { title: "Hive traps", needs: Needs::Nothing, rules: traps::RULES },
+    Group { title: "Documentation", needs: Needs::Layers, rules: documentation::RULES },
+    Group { title: "Sensitive", needs: Needs::Nothing, rules: sensitive::RULES },
+];
+
+pub(crate) fn all() -> impl Iterator<Item = (&'static Group, &'static dyn Rule)> {
+    GROUPS.iter().flat_map(|group| group.rules.iter().map(move |&rule| (group, rule)))
+}

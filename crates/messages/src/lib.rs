@@ -1,0 +1,12 @@
+//! What Terrace says, in Chinese and English.
+//!
+//! The words are in Fluent files, `web/messages/LANGUAGE/FEATURE.ftl`, which are compiled in and parsed when a language
+//! is first spoken. All files of a language share one set of keys.
+
+mod language;
+mod message;
+#[cfg(test)]
+mod tests;
+
+pub use language::Language;
+pub use message::{Argument, Message};
