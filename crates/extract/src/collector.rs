@@ -125,7 +125,7 @@ impl<'a> Collector<'a> {
             self.unknown(place, "this SQL");
         } else if !sql.trim().is_empty() && self.is_new((sql, session)) {
             let call = self.query(sql, session, place)?;
-            self.found.included.extend(Some(call.sql.path.clone()).filter(|path| is_sql_file(path)));
+            self.found.included.extend(call.sql.iter().map(|part| part.path.clone()).filter(|path| is_sql_file(path)));
             self.found.calls.push(call);
         }
         Ok(())
@@ -140,7 +140,7 @@ impl<'a> Collector<'a> {
             return self.call_template(&Text::of_file(file), &[], session, &Place::new(&file.path, 1));
         }
         self.count_sql(&file.text)?;
-        let call = self.start(Arc::clone(file), session);
+        let call = self.start(vec![Arc::clone(file)], session);
         self.found.calls.push(call);
         Ok(())
     }
@@ -167,10 +167,10 @@ impl<'a> Collector<'a> {
         self.count_sql(sql)?;
         self.note_variables(sql);
         self.note_variables(session.database.as_deref().unwrap_or_default());
-        Ok(self.start(sql.source(place), session))
+        Ok(self.start(sql.sources(place), session))
     }
 
-    fn start(&self, sql: Arc<Source>, session: &Session) -> Call {
+    fn start(&self, sql: Vec<Arc<Source>>, session: &Session) -> Call {
         let mut variables = self.variables.clone();
         for (name, value) in session.variables.iter().filter(|(name, value)| !is_secret(name, value)) {
             variables.set(name, value);
@@ -185,7 +185,7 @@ impl<'a> Collector<'a> {
         };
         let names = from.iter().map(|rows| match rows {
             Rows::Stored(store) => name(store),
-            Rows::Query(call) => format!("{:?} {}", call.database, call.sql.text),
+            Rows::Query(call) => format!("{:?} {}", call.database, call.text()),
         });
         let names: Vec<_> = names.chain([name(&to)]).collect();
         let needs_arguments = self.uncalled && names.iter().any(|name| name.ends_with('}'));

@@ -22,12 +22,19 @@ pub struct Extracted {
 /// One call of an engine. `USE`, `SET` and temporary views last to its end.
 #[derive(Clone, Debug)]
 pub struct Call {
-    /// Its spans have the path and the line of the file where the SQL is written. An unknown value is `${x}`.
-    pub sql: Arc<Source>,
+    /// A part for each run of statements that are written in one file, with its path and lines. An unknown value is
+    /// `${x}`.
+    pub sql: Vec<Arc<Source>>,
     pub database: Option<String>,
     /// The project's, and those that the call passes.
     pub variables: Variables,
     pub dialect: Option<Dialect>,
+}
+
+impl Call {
+    pub(crate) fn text(&self) -> String {
+        self.sql.iter().map(|part| part.text.as_str()).collect()
+    }
 }
 
 /// Rows that a tool copies. It gives an edge from each table of `from` to `to`, and no column edges.

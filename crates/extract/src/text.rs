@@ -4,7 +4,7 @@ use std::ops::{Deref, Range};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use terrace_sql::{Assembly, Source, Span};
+use terrace_sql::{Assembly, Source, Span, statement_ranges};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Place {
@@ -181,7 +181,7 @@ impl Text {
     }
 
     /// The file that holds most of the text.
-    pub fn home(&self) -> Option<Rc<str>> {
+    fn home(&self) -> Option<Rc<str>> {
         let mut shares = std::collections::BTreeMap::new();
         for (text, place) in self.pieces() {
             if let Some(place) = place {
@@ -191,8 +191,25 @@ impl Text {
         shares.into_iter().max_by_key(|(_, share)| *share).map(|(path, _)| Rc::clone(path))
     }
 
+    /// The text as SQL, cut wherever a statement is from another file than the one before it.
+    pub fn sources(&self, fallback: &Place) -> Vec<Arc<Source>> {
+        if self.places.windows(2).all(|pair| pair[0].1.path == pair[1].1.path) {
+            return vec![self.source(fallback)];
+        }
+        let (mut cuts, mut home, mut end) = (vec![0], None, 0);
+        for statement in statement_ranges(self) {
+            let own = self.slice(statement.clone()).home();
+            if std::mem::replace(&mut home, own) != home && end > 0 {
+                cuts.push(end);
+            }
+            end = statement.end;
+        }
+        cuts.push(self.len());
+        cuts.windows(2).map(|ends| self.slice(ends[0]..ends[1]).source(fallback)).collect()
+    }
+
     /// Pieces from other files than its home count as being on the line where they are used.
-    pub fn source(&self, fallback: &Place) -> Arc<Source> {
+    fn source(&self, fallback: &Place) -> Arc<Source> {
         let path = self.home().unwrap_or_else(|| Rc::clone(&fallback.path));
         let line_of = |place: &Place| (place.path == path).then_some(place.line);
         let mut line = self.places.iter().find_map(|(_, place)| line_of(place)).unwrap_or(fallback.line);

@@ -5,6 +5,7 @@ use std::fmt;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::Span;
+use crate::secrets::hide_passwords;
 
 /// Prints as a compiler would: `error: cause`, file and line, an excerpt, and the way out.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,7 +61,7 @@ fn excerpt<'a>(
     let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
     let line = text[start..].lines().next().unwrap_or_default();
     let within = |offset: usize| line.floor_char_boundary(offset.max(at) - start);
-    Snippet::source(line)
+    Snippet::source(hide_passwords(line))
         .line_start(span.line())
         .path(Some(span.source.path.as_str()).filter(|path| !path.is_empty()))
         .annotation(kind.span(within(at)..within(span.range.end)).label(label))

@@ -10,6 +10,7 @@ mod pattern;
 mod print;
 mod query;
 mod script;
+mod secrets;
 mod source;
 mod statement;
 #[cfg(test)]
@@ -22,7 +23,7 @@ pub use dialect::Dialect;
 pub use name::{TableName, quote_name, quote_text};
 pub use pattern::ColumnPattern;
 pub use query::{Expression, Query, SortKeys};
-pub use script::{Reading, parse_script, read_script};
+pub use script::{Reading, parse_script, read_script, read_session, statement_ranges};
 pub use source::{Assembly, Source, Span};
 pub use statement::{
     Alteration, ColumnPlace, CreateTable, CreateView, Insert, PartitionColumn, Refusal, Script, Statement,

@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::dialect::{RUN, Syntax};
 use crate::lex;
 use crate::limits::with_stack;
-use crate::parse::{self, Context};
+use crate::parse::{self, Context, Routine};
 use crate::variables::fill_except;
-use crate::{Diagnostic, Dialect, Script, Source, Statement, StatementKind, TableName, Variables};
+use crate::{Diagnostic, Dialect, Filled, Script, Source, Span, Statement, StatementKind, TableName, Variables};
 
 /// Settings that would change what SQL means, each with the one value that agrees with Terrace, if there is one.
 const FIXED_SETTINGS: [(&str, Option<&str>); 5] = [
@@ -32,66 +33,99 @@ pub struct Reading<'a> {
 
 /// Reads a script for lineage, which understands more than Terrace runs. A variable with no value is no problem.
 pub fn read_script(source: &Arc<Source>, variables: &Variables, reading: Reading) -> Script {
-    let database = reading.database.unwrap_or(TableName::DEFAULT_DATABASE).to_lowercase();
-    statements(source, variables, database, reading.dialect.for_text(&source.text).syntax())
+    read_session(std::slice::from_ref(source), variables, reading)
+}
+
+/// The same for the statements of several files that one engine runs in turn.
+pub fn read_session(parts: &[Arc<Source>], variables: &Variables, reading: Reading) -> Script {
+    let mut session = Session::new(variables, reading.database.unwrap_or(TableName::DEFAULT_DATABASE));
+    parts.iter().for_each(|source| session.read(source, reading.dialect.for_text(&source.text).syntax()));
+    session.script
 }
 
 /// Parses a script that is to be run. A statement that is wrong does not lose the others.
 pub fn parse_script(source: &Arc<Source>, variables: &Variables) -> Script {
-    statements(source, variables, TableName::DEFAULT_DATABASE.to_owned(), &RUN)
+    let mut session = Session::new(variables, TableName::DEFAULT_DATABASE);
+    session.read(source, &RUN);
+    session.script
 }
 
-fn statements(source: &Arc<Source>, variables: &Variables, mut database: String, syntax: &Syntax) -> Script {
-    let split = |syntax| lex::split(&source.text, 0..source.text.len(), syntax);
-    // Some engines of each dialect nest comments and some do not, so a `/*` too many says which this is for.
-    let flat = Syntax { nested_comments: false, ..*syntax };
-    let (pieces, syntax) = match split(syntax) {
-        pieces if syntax.extended && pieces.iter().any(|piece| piece.has_open_comment) => (split(&flat), &flat),
-        pieces => (pieces, syntax),
-    };
-    let mut variables = Cow::Borrowed(variables);
-    let mut script = Script::default();
-    let (routine, mut in_body) = (RefCell::default(), false);
-    // A variable with no value is one mistake, however often it is used.
-    let mut reported = HashSet::new();
-    with_stack(|| {
+/// Where each statement of `text` is, without its `;` and the comments around it.
+pub fn statement_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
+    lex::split(text, 0..text.len(), Dialect::Hive.syntax()).into_iter().map(|piece| piece.range)
+}
+
+/// What the statements so far have left to those that follow.
+struct Session<'a> {
+    script: Script,
+    variables: Cow<'a, Variables>,
+    database: String,
+    routine: RefCell<Routine>,
+    /// A variable with no value is one mistake, however often it is used.
+    reported: HashSet<String>,
+}
+
+impl<'a> Session<'a> {
+    fn new(variables: &'a Variables, database: &str) -> Self {
+        let (script, routine, reported) = Default::default();
+        Self { script, variables: Cow::Borrowed(variables), database: database.to_lowercase(), routine, reported }
+    }
+
+    fn read(&mut self, source: &Arc<Source>, syntax: &Syntax) {
+        let split = |syntax| lex::split(&source.text, 0..source.text.len(), syntax);
+        // Some engines of each dialect nest comments and some do not, so a `/*` too many says which this is for.
+        let flat = Syntax { nested_comments: false, ..*syntax };
+        let (pieces, syntax) = match split(syntax) {
+            pieces if syntax.extended && pieces.iter().any(|piece| piece.has_open_comment) => (split(&flat), &flat),
+            pieces => (pieces, syntax),
+        };
         // In reverse, each with whether it may be cut up if it is wrong.
         let mut pending: Vec<_> = pieces.into_iter().rev().map(|piece| (piece, syntax.extended)).collect();
-        while let Some((piece, may_cut)) = pending.pop() {
-            if may_cut && std::mem::replace(&mut in_body, piece.in_body) && !piece.in_body {
-                routine.take();
-            }
-            let span = source.span(piece.range.clone());
-            let filled = fill_except(&span, &variables, &piece.comments, syntax);
-            let context = Context { span: &span, filled: &filled, database: &database, syntax, routine: &routine };
-            let parsed = match command(&context) {
-                Some(kind) => kind.map(|kind| vec![kind]),
-                None => parse::whole(&filled, syntax, |parser| parse::statements(parser, &context)),
-            };
-            if parsed.is_err()
-                && may_cut
-                && let parts @ [_, _, ..] = &mut lex::cut(&source.text, &piece, syntax)[..]
-            {
-                pending.extend(parts.iter_mut().rev().map(|part| (std::mem::take(part), false)));
-                continue;
-            }
-            script.problems.extend(filled.problems.iter().filter(|it| reported.insert(it.message.clone())).cloned());
-            script.unfilled.extend(filled.unfilled.iter().filter(|name| reported.insert((*name).clone())).cloned());
-            for kind in parsed.unwrap_or_else(|error| vec![StatementKind::Invalid(parse::evident(error, &context))]) {
-                match &kind {
-                    StatementKind::Use(chosen) => database.clone_from(chosen),
-                    StatementKind::Set { name, value } => variables.to_mut().set(name, value),
-                    StatementKind::Invalid(refusal) => script.problems.push(refusal.error.clone()),
-                    StatementKind::Unsupported(refusal) if syntax.extended => {
-                        script.problems.push(refusal.error.clone());
-                    }
-                    _ => {}
+        let mut in_body = false;
+        with_stack(|| {
+            while let Some((piece, may_cut)) = pending.pop() {
+                if may_cut && std::mem::replace(&mut in_body, piece.in_body) && !piece.in_body {
+                    self.routine.take();
                 }
-                script.statements.push(Statement { span: span.clone(), database: database.clone(), kind });
+                let span = source.span(piece.range.clone());
+                let filled = fill_except(&span, &self.variables, &piece.comments, syntax);
+                let Self { database, routine, .. } = &*self;
+                let context = Context { span: &span, filled: &filled, database, syntax, routine };
+                let parsed = match command(&context) {
+                    Some(kind) => kind.map(|kind| vec![kind]),
+                    None => parse::whole(&filled, syntax, |parser| parse::statements(parser, &context)),
+                };
+                if parsed.is_err()
+                    && may_cut
+                    && let parts @ [_, _, ..] = &mut lex::cut(&source.text, &piece, syntax)[..]
+                {
+                    pending.extend(parts.iter_mut().rev().map(|part| (std::mem::take(part), false)));
+                    continue;
+                }
+                let mut kinds =
+                    parsed.unwrap_or_else(|error| vec![StatementKind::Invalid(parse::evident(error, &context))]);
+                kinds.extend(parse::unfollowed_variable(&kinds, &context));
+                self.note_variables(filled);
+                kinds.into_iter().for_each(|kind| self.add(kind, &span, syntax));
             }
+        });
+    }
+
+    fn note_variables(&mut self, Filled { problems, unfilled, .. }: Filled) {
+        self.script.problems.extend(problems.into_iter().filter(|it| self.reported.insert(it.message.clone())));
+        self.script.unfilled.extend(unfilled.into_iter().filter(|name| self.reported.insert(name.clone())));
+    }
+
+    fn add(&mut self, kind: StatementKind, span: &Span, syntax: &Syntax) {
+        match &kind {
+            StatementKind::Use(chosen) => self.database.clone_from(chosen),
+            StatementKind::Set { name, value } => self.variables.to_mut().set(name, value),
+            StatementKind::Invalid(refusal) => self.script.problems.push(refusal.error.clone()),
+            StatementKind::Unsupported(refusal) if syntax.extended => self.script.problems.push(refusal.error.clone()),
+            _ => {}
         }
-    });
-    script
+        self.script.statements.push(Statement { span: span.clone(), database: self.database.clone(), kind });
+    }
 }
 
 /// The commands of Hive's shell, whose arguments are not SQL. `None` for anything else.

@@ -105,16 +105,9 @@ impl Session {
         Value::Frame(Rc::new(Frame { queries: vec![query], is_exact: true }))
     }
 
-    /// A call has the lines of one file. So SQL from another file starts a call of its own, unless it could need
-    /// what came before it.
     pub fn finish(&mut self, out: &mut Collector) -> Step {
         self.statements.retain(|it| !(shape::is_query(&it.sql) && self.used.contains(&start(&it.sql))));
-        let mut has_scene = false;
-        let calls = self.statements.chunk_by(|a, b| {
-            has_scene |= sets_scene(&a.sql);
-            a.session == b.session && (has_scene || a.sql.home() == b.sql.home())
-        });
-        for call in calls {
+        for call in self.statements.chunk_by(|one, next| one.session == next.session) {
             out.call(&script(call.iter().map(|it| &it.sql)), &call[0].session, &call[0].place)?;
         }
         Ok(())

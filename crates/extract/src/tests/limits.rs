@@ -99,7 +99,7 @@ fn damaged_files_never_panic() {
             }
         }
         let found = std::panic::catch_unwind(|| read(&[(path, &text)])).unwrap_or_else(|_| panic!("{text}"));
-        let calls = found.calls.iter().map(|call| call.sql.whole());
+        let calls = found.calls.iter().flat_map(|call| &call.sql).map(|part| part.whole());
         for span in calls.chain(found.problems.iter().filter_map(|problem| problem.span.clone())) {
             assert!(span.source.path == path && span.line() <= text.lines().count() + 1, "{span} in {text}");
         }

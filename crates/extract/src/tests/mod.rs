@@ -3,6 +3,8 @@ mod python;
 mod shell;
 mod tools;
 
+use std::sync::Arc;
+
 use terrace_sql::{Source, Variables};
 
 use crate::{Call, Extracted, Folder, Rows, Store, extract};
@@ -16,7 +18,8 @@ fn read(files: &[(&str, &str)]) -> Extracted {
 /// One line for each call, transfer and problem.
 fn summary(found: &Extracted) -> Vec<String> {
     let sql = |call: &Call| {
-        let words: Vec<_> = call.sql.text.split_whitespace().collect();
+        let text = call.text();
+        let words: Vec<_> = text.split_whitespace().collect();
         call.database.iter().map(|database| format!("[{database}] ")).collect::<String>() + &words.join(" ")
     };
     let store = |store: &Store| match store {
@@ -50,6 +53,6 @@ fn check(files: &[(&str, &str)], expected: &[&str]) {
 /// The file and line of the first `word` in the calls.
 #[track_caller]
 fn place_of(found: &Extracted, word: &str) -> String {
-    let span = |call: &Call| call.sql.text.find(word).map(|at| call.sql.span(at..at + word.len()));
-    found.calls.iter().find_map(span).expect("the word is in a call").to_string()
+    let span = |sql: &Arc<Source>| sql.text.find(word).map(|at| sql.span(at..at + word.len()));
+    found.calls.iter().flat_map(|call| &call.sql).find_map(span).expect("the word is in a call").to_string()
 }

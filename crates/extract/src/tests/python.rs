@@ -125,3 +125,15 @@ fn sql_keeps_its_lines() {
         ["job.py:2", "job.py:2", "job.py:3", "job.py:4"]
     );
 }
+
+#[test]
+fn statements_of_one_session_keep_their_own_files() {
+    let program = "spark.sql('create temporary view a_view_with_a_long_name as select 1')
+for sql in open('steps.sql').read().split(';'):
+    spark.sql(sql)
+spark.sql('drop table last')";
+    let found = super::read(&[("job.py", program), ("steps.sql", "use db;\n\ninsert into middle select 2")]);
+    let places = ["temporary", "middle", "last"].map(|word| super::place_of(&found, word));
+    assert_eq!(places, ["job.py:1", "steps.sql:3", "job.py:4"]);
+    assert_eq!(found.calls.len(), 1);
+}

@@ -8,7 +8,7 @@ use sqlparser::ast::SetExpr;
 use terrace_catalog::{Survey, SurveyedFile};
 use terrace_extract::{Call, Folder, Rows, Store, Transfer, extract};
 use terrace_sql::limits::with_stack;
-use terrace_sql::{Alteration, CreateTable, Dialect, Reading, Span, StatementKind, read_script};
+use terrace_sql::{Alteration, CreateTable, Dialect, Reading, Span, StatementKind, read_session};
 
 use super::Unit;
 use crate::outline::{Name, Outliner};
@@ -43,7 +43,7 @@ fn names(list: &[String]) -> Vec<Name> {
 impl Unit {
     fn read(&mut self, call: &Call, dialect: Dialect, mut understood: impl FnMut(&mut Self, ResolvedStatement, u64)) {
         let reading = Reading { dialect: call.dialect.unwrap_or(dialect), database: call.database.as_deref() };
-        let script = read_script(&call.sql, &call.variables, reading);
+        let script = read_session(&call.sql, &call.variables, reading);
         self.variables.extend(script.unfilled);
         for (statement, error) in resolve_statements(script.statements) {
             let id = identity(&statement.span);

@@ -18,6 +18,7 @@ mod tokens;
 mod types;
 
 pub(crate) use evident::evident;
+pub(crate) use extended::{Routine, unfollowed_variable};
 pub(crate) use select::bare_select;
 use sqlparser::ast;
 use sqlparser::parser::{Parser, ParserError};

@@ -1,4 +1,5 @@
 use super::extended::{check, understood};
+use super::read;
 use crate::{Dialect, Reading, Source, StatementKind, Variables, read_script};
 
 pub(super) const MYSQL: [(&str, &str); 7] = [
@@ -120,4 +121,34 @@ fn plain_text_is_read_in_the_dialect_of_the_project() {
     let statement = read_script(&Source::new("", text), &Variables::default(), reading).statements.remove(0);
     assert!(matches!(&statement.kind, StatementKind::Query(query) if query.to_string() == "SELECT `a` FROM t"));
     assert_eq!(statement.database, "dw");
+}
+
+#[test]
+fn a_value_that_passes_through_a_variable_is_reported() {
+    let unfollowed = |text: &str| -> Vec<String> {
+        read(text).problems.iter().map(|it| it.span.as_ref().unwrap().text().to_owned()).collect()
+    };
+    let oracle = "create procedure p(day in varchar2) as a varchar2(9); b number; c number; n number; begin
+        select x, y into a, b from s; c := b + 1; n := 1;
+        insert into t select day, n, s.a from s;
+        insert into t values (a); update t set x = c; end;";
+    assert_eq!(unfollowed(oracle), ["a", "c"]);
+    let mysql = "set @rate = (select rate from s); set @n = 0; select max(id) into @last from s;
+        insert into t select @n := @n + 1 from s; insert into t select @n from s;
+        insert into t select x * @rate from s; insert into t select x from s where id > @last";
+    assert_eq!(unfollowed(mysql), ["@rate", "@last"]);
+}
+
+#[test]
+fn an_excerpt_hides_passwords() {
+    for text in [
+        "create user u identified by 'hunter2'",
+        r#"create catalog c properties ("user" = "u", "password" = "hunter2")"#,
+        "create server s options (password 'hunter2')",
+        "oops 'jdbc:mysql://h/db?user=u&password=hunter2&x=1'",
+        "oops 's3a://key:hunter2@bucket'",
+    ] {
+        let shown = crate::Diagnostic::new("cause").at(Source::new("a.sql", text).whole()).to_string();
+        assert!(shown.contains(&text.replace("hunter2", "*******")), "{shown}");
+    }
 }

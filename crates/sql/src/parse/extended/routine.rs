@@ -30,7 +30,9 @@ pub(crate) struct Routine {
     /// Between its head and its `BEGIN`.
     declaring: bool,
     /// Its parameters and variables, in lower case.
-    variables: HashSet<String>,
+    pub(super) variables: HashSet<String>,
+    /// Those of them, and of the session's `@x`, that hold something read from a table.
+    pub(super) fetched: HashSet<String>,
 }
 
 impl Routine {
@@ -62,7 +64,7 @@ impl Routine {
 
     /// From the routine's name to its first declaration or statement.
     fn head(&mut self, parser: &mut Parser) {
-        *self = Self { entered: true, declaring: parser.syntax().signs_in_names, variables: HashSet::new() };
+        *self = Self { entered: true, declaring: parser.syntax().signs_in_names, ..Self::default() };
         let mut depth = 0;
         while !parser.at_end() && !parser.sees_any(&["BEGIN", "DECLARE"]) {
             match parser.next_token().token {
