@@ -6,6 +6,9 @@ layers:
   icl: {label: 共性加工, name: "icl_{name}", reads: [iol, iml]}
   idl: {label: 应用集市, name: "idl_{name}", reads: [iol, iml, icl], serving: true, isolated: true}
 
+names:
+  column: "{name}"
+
 rules_by_strategy:
   zipper:
     - {zipper: {}, severity: warn}

@@ -1,2 +1,5 @@
 # No layers, and no rules but a project's own.
 layers: {}
+
+names:
+  column: "{name}"

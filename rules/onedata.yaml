@@ -6,6 +6,9 @@ layers:
   dws: {label: 汇总, name: "dws_{domain}_{name}_{period}", reads: [dim, dwd]}
   ads: {label: 应用, name: "ads_{name}", reads: [dim, dwd, dws], serving: true}
 
+names:
+  column: "{name}"
+
 rules_by_strategy:
   zipper:
     - {zipper: {}, severity: warn}

@@ -32,6 +32,9 @@ impl Strategy {
     /// The column in which `append` says `insert` or `update`.
     pub const UPDATE_TYPE: &str = "update_type";
 
+    const SUFFIXES: [(&str, &[&str]); 3] =
+        [("increment", &["di", "hi", "mi", "inc"]), ("snapshot", &["df", "hf", "mf", "full"]), ("zipper", &["zip"])];
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::Increment { .. } => "increment",
@@ -41,6 +44,20 @@ impl Strategy {
             Self::Merge(_) => "merge",
             Self::Zipper(_) => "zipper",
         }
+    }
+
+    /// The name of the strategy that a table's suffix stands for.
+    pub fn name_by_suffix(table: &TableName) -> Option<&'static str> {
+        Self::name_of_suffix(table.table.rsplit_once('_')?.1)
+    }
+
+    pub(crate) fn name_of_suffix(suffix: &str) -> Option<&'static str> {
+        Self::SUFFIXES.iter().find(|(_, suffixes)| suffixes.contains(&suffix)).map(|(name, _)| *name)
+    }
+
+    /// The suffixes that stand for it.
+    pub fn suffixes(&self) -> &'static [&'static str] {
+        Self::SUFFIXES.iter().find(|(name, _)| *name == self.name()).map_or(&[], |(_, suffixes)| suffixes)
     }
 
     /// Whether each batch has a partition of its own.

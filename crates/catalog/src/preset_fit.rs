@@ -32,7 +32,7 @@ impl PresetFit {
         PRESETS.map(|(name, _)| name).into()
     }
 
-    fn of(preset: (&'static str, &str), tables: &[&TableName]) -> Self {
+    fn of(preset: (&'static str, &'static str), tables: &[&TableName]) -> Self {
         let layers = preset_layers(preset).unwrap_or_default();
         let suffixed = tables.iter().filter_map(|name| Some(has_listed_suffix(layer_by_name(&layers, name)?, name)));
         let suffixed: Vec<bool> = suffixed.collect();
@@ -42,7 +42,6 @@ impl PresetFit {
 }
 
 fn has_listed_suffix(layer: &Layer, name: &TableName) -> bool {
-    let choices = layer.table_names.split(['{', '}']).filter(|part| part.contains(','));
-    let suffix = name.table.rsplit('_').next();
-    choices.flat_map(|choice| choice.split(',')).any(|listed| Some(listed) == suffix)
+    let suffix = name.table.rsplit_once('_').map(|(_, suffix)| suffix);
+    layer.table_names.as_ref().zip(suffix).is_some_and(|(template, suffix)| template.lists(suffix))
 }

@@ -10,7 +10,7 @@ use chrono_tz::Tz;
 use terrace_sql::{Diagnostic, Query, Source, Span, TableName, Variables};
 
 use crate::variables::{environment, spell_date, variables};
-use crate::{BatchDate, Calendar, Layer, Table};
+use crate::{BatchDate, Calendar, ColumnNote, Layer, Standards, Table, layer_by_name};
 
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -28,6 +28,7 @@ pub struct Project {
     pub views: BTreeMap<TableName, View>,
     /// Lowest first.
     pub layers: Vec<Layer>,
+    pub standards: Standards,
     pub(crate) own_variables: Vec<(String, Span)>,
 }
 
@@ -54,11 +55,44 @@ impl Project {
     }
 
     /// The layer of any table, whether or not it is declared.
-    pub fn layer_of(&self, name: &TableName) -> Option<&str> {
+    pub fn layer(&self, name: &TableName) -> Option<&Layer> {
         match self.tables.get(name) {
-            Some(table) => table.layer.as_deref(),
-            None => crate::layer::layer_by_name(&self.layers, name).map(|layer| layer.name.as_str()),
+            Some(table) => self.layers.iter().find(|layer| table.layer.as_ref() == Some(&layer.name)),
+            None => layer_by_name(&self.layers, name),
         }
+    }
+
+    pub fn layer_of(&self, name: &TableName) -> Option<&str> {
+        self.layer(name).map(|layer| layer.name.as_str())
+    }
+
+    /// What is said of any table. If it is not among [`Self::tables`], that is its layer's `defaults`, whose name and
+    /// span are not the table's.
+    pub fn described(&self, name: &TableName) -> Option<&Table> {
+        self.tables.get(name).or_else(|| self.layer(name)?.defaults.as_deref())
+    }
+
+    pub fn owner_of(&self, name: &TableName) -> Option<&str> {
+        self.described(name)?.owner.as_deref()
+    }
+
+    /// What YAML says of a column of any table: the table's own, its layer's `defaults`, or `fields`.
+    pub fn note(&self, table: &TableName, column: &str) -> ColumnNote {
+        let standard = || self.standards.fields.get(column).map(|field| &field.note);
+        self.described(table).and_then(|table| table.note(column)).or_else(standard).cloned().unwrap_or_default()
+    }
+
+    /// Its `mart`, else each of the declared ones that is a word of its name or database.
+    pub fn marts_of(&self, name: &TableName) -> Vec<String> {
+        if let Some(mart) = self.described(name).and_then(|table| table.mart.as_ref()) {
+            return vec![mart.to_lowercase()];
+        }
+        let words = format!("_{}_._{}_", name.database, name.table);
+        let shown: Vec<&String> = self.standards.marts.iter().filter(|it| words.contains(&format!("_{it}_"))).collect();
+        // `credit_card` does not also show `card`.
+        let is_part =
+            |mart: &str| shown.iter().any(|it| *it != mart && format!("_{it}_").contains(&format!("_{mart}_")));
+        shown.iter().filter(|mart| !is_part(mart)).map(ToString::to_string).collect()
     }
 }
 

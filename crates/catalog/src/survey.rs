@@ -1,5 +1,6 @@
 //! A folder opened for lineage: nothing in it is run, so it may hold anything.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -21,6 +22,12 @@ pub struct Survey {
     pub variables: Variables,
     /// Files that could not be read, and mistakes in tables' YAML.
     pub problems: Vec<Diagnostic>,
+    /// Mistakes in quality rules. They would stop a run, and take nothing from lineage.
+    pub rule_problems: Vec<Diagnostic>,
+    /// Every file of `tables/`, `standards/` and `indicators/`.
+    pub yaml: Vec<Arc<Source>>,
+    pub indicator_files: Vec<Arc<Source>>,
+    pub(crate) basis: crate::read::Basis,
 }
 
 #[derive(Clone, Debug)]
@@ -32,8 +39,21 @@ pub struct SurveyedFile {
 }
 
 impl Survey {
-    /// Reads `folder`, with or without a terrace.yaml, and writes nothing. Only a mistake in that file is an error.
+    /// Reads `folder`, with or without a terrace.yaml, and writes nothing. Only a mistake in that file, or in
+    /// the standards, is an error.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Vec<Diagnostic>> {
         crate::read::survey(folder.as_ref(), crate::project::state_override())
+    }
+
+    /// The same folder as it was before some files changed, under today's preset and standards. `changes` holds what
+    /// each of them was, by its path from the folder, or `None` if it did not exist. Every other file is the same
+    /// [`Source`] in both. If there was no terrace.yaml, or a faulty one, today's stands in for it.
+    pub fn before(&self, changes: &BTreeMap<String, Option<Vec<u8>>>) -> Result<Self, Vec<Diagnostic>> {
+        crate::read::survey_before(self, changes)
+    }
+
+    /// Whether a file of this path can have a part in a survey.
+    pub fn may_read(path: &str) -> bool {
+        crate::read::may_read(path)
     }
 }

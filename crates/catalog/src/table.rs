@@ -1,6 +1,7 @@
 //! A table: its DDL and its YAML, merged.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use chrono::{NaiveTime, TimeDelta};
 use terrace_sql::{Column, Schema, Span, TableName};
@@ -26,10 +27,14 @@ pub struct Table {
     /// The column that holds the batch date: a string unless the DDL types it. A table with neither DDL, `partition`
     /// nor a load has none here, whatever a script may give it.
     pub partition: Option<Column>,
+    /// Whether YAML says which column that is, or that there is none.
+    pub states_partition: bool,
     pub retention: Option<TimeDelta>,
     pub sla: Option<NaiveTime>,
-    /// By column name.
+    /// What its YAML says, by column name. See [`Self::note`].
     pub notes: BTreeMap<String, ColumnNote>,
+    /// What the project's `fields` say of the columns of any table.
+    pub(crate) standard_notes: Arc<BTreeMap<String, ColumnNote>>,
     /// `allow_empty: true`, or a load that lets an empty batch through.
     pub allow_empty: bool,
     /// When its load is due.
@@ -61,9 +66,11 @@ impl Table {
             schema: None,
             location: None,
             partition: None,
+            states_partition: false,
             retention: None,
             sla: None,
             notes: BTreeMap::new(),
+            standard_notes: Arc::default(),
             allow_empty: false,
             when: When::Always,
             external: None,
@@ -83,7 +90,12 @@ impl Table {
         })
     }
 
+    /// What its YAML says of a column, else what the field of that name does.
+    pub fn note(&self, column: &str) -> Option<&ColumnNote> {
+        self.notes.get(column).or_else(|| self.standard_notes.get(column))
+    }
+
     pub fn is_sensitive(&self, column: &str) -> bool {
-        self.notes.get(column).is_some_and(|note| note.sensitive)
+        self.note(column).is_some_and(|note| note.sensitive)
     }
 }

@@ -93,8 +93,12 @@ impl Source {
     /// comment in the middle of a character leave those. Each becomes U+FFFD, which is an error anywhere in a name.
     pub fn read_damaged(file: &Path, path: impl Into<String>) -> Result<Arc<Self>, Diagnostic> {
         let path = path.into();
-        let bytes = bytes_of(file, &path)?;
-        Self::decode_with(path, &bytes, bytes.len() / BYTES_PER_FAULT)
+        Self::decode_damaged(&path, &bytes_of(file, &path)?)
+    }
+
+    /// As [`Self::read_damaged`], for bytes that are at hand.
+    pub fn decode_damaged(path: impl Into<String>, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
+        Self::decode_with(path.into(), bytes, bytes.len() / BYTES_PER_FAULT)
     }
 
     /// Accepts UTF-8, UTF-16 with a byte order mark, and GBK.

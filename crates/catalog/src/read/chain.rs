@@ -4,11 +4,25 @@ use chrono::Datelike;
 use itertools::Itertools;
 
 use super::columns::Columns;
+use super::key::{Key, Shape, key, names};
 use super::node::{Fields, Node};
 use crate::batch_date::TypedTime;
 use crate::{Calendar, Chain, Intervals, Table};
 
-pub(super) const CHAIN_KEYS: [&str; 5] = ["key", "columns", "open_end", "intervals", "ignore"];
+pub(super) const CHAIN_KEYS: [Key; 5] = [
+    key("key", Shape::TEXTS, "The columns that identify a row."),
+    key("columns", Shape::Map(&COLUMN_KEYS), "zipper: the names of the chain's columns."),
+    key("open_end", Shape::Text, "zipper: the end date of a version that is still valid, such as 9999-12-31."),
+    key("intervals", Shape::Choice(|| names(&INTERVALS)), "zipper: closed if a version is valid on its end date too."),
+    key("ignore", Shape::TEXTS, "zipper: columns whose change opens no new version."),
+];
+const COLUMN_KEYS: [Key; 4] = [
+    key("start", Shape::Text, "The first date of a version (开链日期)."),
+    key("end", Shape::Text, "The date at which it ends (闭链日期)."),
+    key("mark", Shape::Text, "The column that holds I or D; null for none."),
+    key("surrogate", Shape::Text, "A column that identifies each version."),
+];
+const INTERVALS: [(&str, Intervals); 2] = [("half_open", Intervals::HalfOpen), ("closed", Intervals::Closed)];
 /// 1970-01-01 and 2038-01-19, the ends of Unix time, are in use as markers.
 const BUSINESS_YEARS: std::ops::Range<i32> = 1971..2037;
 
@@ -16,7 +30,7 @@ const BUSINESS_YEARS: std::ops::Range<i32> = 1971..2037;
 pub(super) fn chain(fields: &Fields<'_>, base: Option<&Chain>, table: &Table, calendar: &Calendar) -> Option<Chain> {
     let columns = Columns::of(table);
     let mut chain = base.cloned().unwrap_or_else(|| Chain::new(Vec::new()));
-    if let Some(names) = fields.read("columns", |node| node.fields(&["start", "end", "mark", "surrogate"], &[])) {
+    if let Some(names) = fields.read("columns", |node| node.fields(&COLUMN_KEYS, &[])) {
         chain.start = names.read("start", Node::column).unwrap_or(chain.start);
         chain.end = names.read("end", Node::column).unwrap_or(chain.end);
         for (key, name) in [("mark", &mut chain.mark), ("surrogate", &mut chain.surrogate)] {
@@ -28,8 +42,7 @@ pub(super) fn chain(fields: &Fields<'_>, base: Option<&Chain>, table: &Table, ca
     if let Some(node) = fields.given("open_end") {
         chain.open_end = open_end(node);
     }
-    let intervals = [("half_open", Intervals::HalfOpen), ("closed", Intervals::Closed)];
-    chain.intervals = fields.read("intervals", |node| node.choice(&intervals, &[])).unwrap_or(chain.intervals);
+    chain.intervals = fields.read("intervals", |node| node.choice(&INTERVALS, &[])).unwrap_or(chain.intervals);
     chain.ignore = fields.get("ignore").map_or(chain.ignore, |node| columns.list(node));
     if base.is_none() || fields.get("key").is_some() {
         chain.key = columns.some(fields.require("key", "[id]")?)?;

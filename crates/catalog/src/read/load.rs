@@ -4,10 +4,11 @@ use itertools::Itertools;
 use terrace_sql::{Diagnostic, Expression, SortKeys, Type, Variables};
 
 use super::Context;
-use super::chain::chain;
+use super::chain::{CHAIN_KEYS, chain};
 use super::columns::Columns;
+use super::key::{Key, Shape, key, names};
 use super::node::{Fields, Node};
-use super::origin::origin;
+use super::origin::{FROM, origin};
 use crate::{Allowance, Changes, Drift, Input, Load, Merge, Strategy, Table, Zipper};
 
 type Read = fn(&Fields<'_>, &Table, &Context<'_>) -> Option<Strategy>;
@@ -15,26 +16,18 @@ type Read = fn(&Fields<'_>, &Table, &Context<'_>) -> Option<Strategy>;
 #[derive(Clone, Copy)]
 struct Kind {
     name: &'static str,
-    /// Endings of table names that choose it.
-    suffixes: &'static [&'static str],
     options: &'static [&'static str],
     read: Read,
 }
 
 const KINDS: [Kind; 6] = [
-    Kind { name: "increment", suffixes: &["di", "hi", "mi", "inc"], options: &["drift"], read: increment },
-    Kind {
-        name: "snapshot",
-        suffixes: &["df", "hf", "mf", "full"],
-        options: &[],
-        read: |_, _, _| Some(Strategy::Snapshot),
-    },
-    Kind { name: "overwrite", suffixes: &[], options: &[], read: |_, _, _| Some(Strategy::Overwrite) },
-    Kind { name: "append", suffixes: &[], options: &["key"], read: append },
-    Kind { name: "merge", suffixes: &[], options: &["key", "deleted_when", "order_by", "previous"], read: merge },
+    Kind { name: "increment", options: &["drift"], read: increment },
+    Kind { name: "snapshot", options: &[], read: |_, _, _| Some(Strategy::Snapshot) },
+    Kind { name: "overwrite", options: &[], read: |_, _, _| Some(Strategy::Overwrite) },
+    Kind { name: "append", options: &["key"], read: append },
+    Kind { name: "merge", options: &["key", "deleted_when", "order_by", "previous"], read: merge },
     Kind {
         name: "zipper",
-        suffixes: &["zip"],
         options: &[
             "key",
             "input",
@@ -50,9 +43,38 @@ const KINDS: [Kind; 6] = [
     },
 ];
 
+pub(super) const LOAD: Shape = Shape::Joined(keys);
+
+const KEYS: [Key; 9] = [
+    key(
+        "strategy",
+        Shape::Choice(|| KINDS.map(|kind| kind.name).into()),
+        "How a batch is written. By default the table's suffix says: di hi mi inc, df hf mf full, or zip.",
+    ),
+    key("from", FROM, "Where the rows of a batch come from."),
+    key("allow_empty", Shape::Flag, "Lets a batch with no rows replace or close what is there."),
+    key("drift", Shape::Map(&DRIFT_KEYS), "increment: gives each row to the date of its event time (数据漂移)."),
+    key("deleted_when", Shape::Text, "merge, and zipper of changes: an SQL condition that marks a row as deleted."),
+    key("order_by", Shape::TEXTS, "merge, and zipper of changes: of a key's rows, the last in this order counts."),
+    key("previous", Shape::TEXTS, "merge: columns whose value before the last change is kept."),
+    key("input", Shape::Choice(|| names(&INPUTS)), "zipper: whether a batch is the whole table or its changes."),
+    key("max_deleted", Shape::Text, "zipper: how many open rows a batch may delete, as a count or a percent."),
+];
+const DRIFT_KEYS: [Key; 2] = [
+    key("event_time", Shape::Text, "The column that says when it happened."),
+    key("margin", Shape::Duration(MARGIN_UNITS), "How early or late a row may arrive, such as 15m."),
+];
+const MARGIN_UNITS: &str = "mhsd";
+/// With whether a batch holds only changes.
+const INPUTS: [(&str, bool); 2] = [("full", false), ("delta", true)];
+
+fn keys() -> Vec<Key> {
+    [&KEYS[..], &CHAIN_KEYS].concat()
+}
+
 pub(super) fn load(node: Node<'_>, table: &Table, context: &Context<'_>) -> Option<Load> {
     let options: Vec<&str> = KINDS.iter().flat_map(|kind| kind.options).copied().unique().collect();
-    let fields = node.fields(&[&["strategy", "from", "allow_empty"][..], &options].concat(), &[])?;
+    let fields = node.fields(&keys(), &[])?;
     let from = fields.require("from", "{table: db.t}").and_then(|node| origin(node, &context.variables));
     let allow_empty = fields.read("allow_empty", Node::flag);
 
@@ -76,34 +98,43 @@ pub(super) fn load(node: Node<'_>, table: &Table, context: &Context<'_>) -> Opti
 }
 
 fn kind(fields: &Fields<'_>, table: &Table) -> Option<Kind> {
-    if let Some(node) = fields.get("strategy") {
-        return node.choice(&KINDS.map(|kind| (kind.name, kind)), &[]);
+    let by_suffix = Strategy::name_by_suffix(&table.name);
+    // A table's suffix says more about it than its layer's default does.
+    if let Some(node) = fields.get("strategy").filter(|node| by_suffix.is_none() || !node.is_inherited()) {
+        return named_kind(node);
     }
-    let suffix = table.name.table.rsplit_once('_').map_or("", |(_, suffix)| suffix);
-    KINDS.into_iter().find(|kind| kind.suffixes.contains(&suffix)).or_else(|| {
+    KINDS.into_iter().find(|kind| Some(kind.name) == by_suffix).or_else(|| {
         let names = KINDS.map(|kind| kind.name).join(", ");
         fields.lacks(&["strategy"], &format!("the table's name has no suffix such as _di, so choose from: {names}"))
     })
 }
 
+fn named_kind(node: Node<'_>) -> Option<Kind> {
+    node.choice(&KINDS.map(|kind| (kind.name, kind)), &[])
+}
+
+pub(super) fn strategy_name(node: Node<'_>) -> Option<&'static str> {
+    named_kind(node).map(|kind| kind.name)
+}
+
 fn increment(fields: &Fields<'_>, table: &Table, _: &Context<'_>) -> Option<Strategy> {
     let drift = fields.read("drift", |node| {
-        let drift = node.fields(&["event_time", "margin"], &[])?;
+        let drift = node.fields(&DRIFT_KEYS, &[])?;
         let event_time = drift.require("event_time", "pay_time").and_then(|node| Columns::of(table).one(node));
-        let margin = drift.require("margin", "15m").and_then(|node| node.duration("mhsd"));
+        let margin = drift.require("margin", "15m").and_then(|node| node.duration(MARGIN_UNITS));
         Some(Drift { event_time: event_time?, margin: margin? })
     });
     Some(Strategy::Increment { drift })
 }
 
 fn append(fields: &Fields<'_>, table: &Table, _: &Context<'_>) -> Option<Strategy> {
-    Some(Strategy::Append { key: key(fields, table)? })
+    Some(Strategy::Append { key: key_columns(fields, table)? })
 }
 
 fn merge(fields: &Fields<'_>, table: &Table, _: &Context<'_>) -> Option<Strategy> {
     let changes = changes(fields);
     let previous = fields.get("previous").map(|node| Columns::of(table).list(node)).unwrap_or_default();
-    let key = key(fields, table)?;
+    let key = key_columns(fields, table)?;
     if let Some(column) = previous.iter().find(|column| key.contains(column)) {
         let cause = format!("`{column}` is part of the key, so it has no previous value");
         fields.get("previous")?.reject(cause, "remove it from `previous`");
@@ -112,8 +143,7 @@ fn merge(fields: &Fields<'_>, table: &Table, _: &Context<'_>) -> Option<Strategy
 }
 
 fn zipper(fields: &Fields<'_>, table: &Table, context: &Context<'_>) -> Option<Strategy> {
-    let is_delta =
-        fields.get("input").map_or(Some(false), |node| node.choice(&[("full", false), ("delta", true)], &[]));
+    let is_delta = fields.get("input").map_or(Some(false), |node| node.choice(&INPUTS, &[]));
     if is_delta == Some(false) {
         fields.forbid(["deleted_when", "order_by"], "full input", "add `input: delta` if a batch holds only changes");
     }
@@ -133,7 +163,7 @@ fn zipper(fields: &Fields<'_>, table: &Table, context: &Context<'_>) -> Option<S
     }))
 }
 
-fn key(fields: &Fields<'_>, table: &Table) -> Option<Vec<String>> {
+fn key_columns(fields: &Fields<'_>, table: &Table) -> Option<Vec<String>> {
     Columns::of(table).some(fields.require("key", "[id]")?)
 }
 

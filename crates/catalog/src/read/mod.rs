@@ -3,13 +3,19 @@
 mod chain;
 mod columns;
 mod ddl;
+mod json_schema;
+mod key;
+mod layers;
 mod load;
+mod merge;
 mod node;
 mod origin;
 mod preset;
 mod rule;
 mod rule_kinds;
 mod settings;
+mod standards;
+mod survey;
 mod table;
 mod walk;
 mod yaml;
@@ -18,15 +24,18 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use terrace_sql::{Diagnostic, Source, Span, TableName, Variables, fill, nearest};
+use terrace_sql::{Diagnostic, Source, Span, TableName, Variables, nearest};
 
 use self::ddl::Declared;
+pub use self::json_schema::{SchemaKind, json_schema};
 use self::preset::Preset;
 pub(crate) use self::preset::{PRESETS, preset_layers};
 use self::settings::{Settings, Task};
-use self::walk::Walk;
+pub(crate) use self::survey::{Basis, survey, survey_before};
+pub(crate) use self::walk::may_read;
+use self::walk::{Found, Walk};
 use self::yaml::{Mistakes, YamlFile};
-use crate::{Calendar, Project, ScriptFile, Survey, SurveyedFile, Table, When};
+use crate::{Calendar, Layer, Project, ScriptFile, Standards, Table, When};
 
 pub(crate) const SETTINGS_FILE: &str = "terrace.yaml";
 const MISNAMED_SETTINGS_FILE: &str = "terrace.yml";
@@ -40,11 +49,13 @@ enum Purpose {
 
 /// What reading a table needs to know of its project.
 struct Context<'a> {
-    purpose: Purpose,
     calendar: &'a Calendar,
     preset: &'a Preset<'a>,
+    standards: &'a Standards,
     /// Stand-ins, for trying out SQL and paths.
     variables: Variables,
+    /// Where mistakes in quality rules go.
+    rule_mistakes: &'a Mistakes,
 }
 
 /// `state` overrides the setting of that name.
@@ -55,47 +66,19 @@ pub(crate) fn project(folder: &Path, state: Option<PathBuf>) -> Result<Project, 
     project.filter(|_| mistakes.is_empty()).ok_or(mistakes)
 }
 
-pub(crate) fn survey(folder: &Path, state: Option<PathBuf>) -> Result<Survey, Vec<Diagnostic>> {
-    let mistakes = Mistakes::default();
-    match read_survey(folder, state, &mistakes) {
-        Some(survey) => Ok(Survey { problems: mistakes.into_sorted(), ..survey }),
-        None => Err(mistakes.into_sorted()),
-    }
-}
-
 fn read_project(folder: &Path, state: Option<PathBuf>, mistakes: &Mistakes) -> Option<Project> {
     let root = mistakes.keep(open_folder(folder).and_then(require_settings))?;
     let file = YamlFile::parse(mistakes.keep(Source::read(&root.join(SETTINGS_FILE), SETTINGS_FILE))?, mistakes)?;
     let settings = settings(&file, Purpose::Run)?;
-    let (project, sources) = model(root, state, &settings, Purpose::Run, mistakes)?;
+    let walk = walk(root, state, &settings, Purpose::Run);
+    let found = walk.read(mistakes);
+    let standards = preset::merged(settings.preset, &found.standards, mistakes)?;
+    let preset = Preset::read(&standards, mistakes)?;
+    let project = model(walk, &found, &settings, &preset, mistakes, mistakes);
+    let sources = found.scripts;
     let tasks = tasks(&sources, &settings, Purpose::Run);
     let script = |(source, task): (_, Option<&Task<'_>>)| ScriptFile { source, when: when(task) };
     Some(Project { scripts: sources.into_iter().zip(tasks).map(script).collect(), ..project })
-}
-
-fn read_survey(folder: &Path, state: Option<PathBuf>, mistakes: &Mistakes) -> Option<Survey> {
-    let root = mistakes.keep(open_folder(folder))?;
-    let is_configured = [SETTINGS_FILE, MISNAMED_SETTINGS_FILE].iter().any(|name| root.join(name).exists());
-    let source = match is_configured {
-        true => require_settings(root.clone()).and_then(|root| Source::read(&root.join(SETTINGS_FILE), SETTINGS_FILE)),
-        false => Ok(Source::new(SETTINGS_FILE, "name: ''")),
-    };
-    let file = YamlFile::parse(mistakes.keep(source)?, mistakes)?;
-    let mut settings = settings(&file, Purpose::Lineage).filter(|_| mistakes.is_empty())?;
-    if !is_configured {
-        settings.name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    }
-    let (project, sources) = model(root, state, &settings, Purpose::Lineage, mistakes)?;
-    let variables = settings.timeless_variables();
-    let tasks = tasks(&sources, &settings, Purpose::Lineage);
-    let filled = |args: &Vec<Span>| args.iter().map(|arg| fill(arg, &variables).text).collect();
-    let file = |(source, task): (_, Option<&Task<'_>>)| SurveyedFile {
-        source,
-        when: when(task),
-        args: task.and_then(|task| task.args.as_ref()).map(filled),
-    };
-    let files = sources.into_iter().zip(tasks).map(file).collect();
-    Some(Survey { project, is_configured, dialect: settings.dialect, files, variables, problems: Vec::new() })
 }
 
 fn settings<'a>(file: &'a YamlFile<'a>, purpose: Purpose) -> Option<Settings<'a>> {
@@ -108,43 +91,45 @@ fn settings<'a>(file: &'a YamlFile<'a>, purpose: Purpose) -> Option<Settings<'a>
     Some(settings)
 }
 
-/// The project without its scripts, and their texts.
-fn model(
-    root: PathBuf,
-    state: Option<PathBuf>,
-    settings: &Settings<'_>,
-    purpose: Purpose,
-    mistakes: &Mistakes,
-) -> Option<(Project, Vec<Arc<Source>>)> {
+/// `state` overrides the setting of that name.
+fn walk(root: PathBuf, state: Option<PathBuf>, settings: &Settings<'_>, purpose: Purpose) -> Walk {
     let own_state = root.join(settings.state.as_deref().unwrap_or(Path::new(".terrace")));
     let state = state.and_then(|state| std::path::absolute(state).ok()).unwrap_or_else(|| own_state.clone());
     let state_folders = [&state, &own_state].into_iter().filter_map(|folder| folder.canonicalize().ok()).collect();
-    let found = Walk { root: root.clone(), purpose, exclude: settings.exclude.clone(), state_folders }.read(mistakes);
+    Walk { root, state, purpose, exclude: settings.exclude.clone(), state_folders }
+}
 
-    let preset_file = Preset::file(settings.preset, mistakes)?;
-    let preset = Preset::read(&preset_file)?;
-    let mut declared = match purpose {
+/// The project without its scripts.
+fn model(
+    walk: Walk,
+    found: &Found,
+    settings: &Settings<'_>,
+    preset: &Preset<'_>,
+    mistakes: &Mistakes,
+    rule_mistakes: &Mistakes,
+) -> Project {
+    let mut declared = match walk.purpose {
         Purpose::Run => ddl::declared(&found.scripts, &settings.timeless_variables(), mistakes),
         Purpose::Lineage => Declared::default(),
     };
-    declared.tables.values_mut().for_each(|table| table::apply_defaults(table, &preset.layers));
-    let variables = settings.trial_variables();
-    let context = Context { purpose, calendar: &settings.calendar, preset: &preset, variables };
-    add_yaml(&mut declared, found.tables, &context, mistakes);
+    let (calendar, variables) = (&settings.calendar, settings.trial_variables());
+    let context = Context { calendar, preset, standards: &preset.standards, variables, rule_mistakes };
+    add_yaml(&mut declared, &found.tables, &context, mistakes);
+    let layer = |layer: &Layer| Layer { defaults: table::of_defaults(layer, &context).map(Box::new), ..layer.clone() };
 
-    let project = Project {
-        root,
+    Project {
+        root: walk.root,
         name: settings.name.clone(),
-        state,
+        state: walk.state,
         timezone: settings.timezone,
         calendar: settings.calendar.clone(),
         scripts: Vec::new(),
         tables: declared.tables,
         views: declared.views,
-        layers: preset.layers,
+        layers: preset.layers.iter().map(layer).collect(),
+        standards: preset.standards.clone(),
         own_variables: settings.variables.clone(),
-    };
-    Some((project, found.scripts))
+    }
 }
 
 fn open_folder(folder: &Path) -> Result<PathBuf, Diagnostic> {
@@ -164,10 +149,11 @@ fn require_settings(root: PathBuf) -> Result<PathBuf, Diagnostic> {
     Err(Diagnostic::new(format!("there is no terrace.yaml in {}", root.display())).help(way_out))
 }
 
-fn add_yaml(declared: &mut Declared, files: Vec<Arc<Source>>, context: &Context<'_>, mistakes: &Mistakes) {
+fn add_yaml(declared: &mut Declared, files: &[Arc<Source>], context: &Context<'_>, mistakes: &Mistakes) {
     let mut described: BTreeMap<TableName, Span> = BTreeMap::new();
-    for file in files.into_iter().filter_map(|source| YamlFile::parse(source, mistakes)) {
-        for fields in file.documents().filter_map(|document| document.fields(&table::KEYS, &[])) {
+    let keys = table::keys();
+    for file in files.iter().filter_map(|source| YamlFile::parse(source.clone(), mistakes)) {
+        for fields in file.documents().filter_map(|document| document.fields(&keys, &[])) {
             let Some(node) = fields.require("table", "db.name") else { continue };
             let Some(name) = node.table_name() else { continue };
             if let Some(first) = described.insert(name.clone(), node.span()) {
@@ -177,15 +163,14 @@ fn add_yaml(declared: &mut Declared, files: Vec<Arc<Source>>, context: &Context<
                 let way_out = "remove it, or make the view a table with `load: {from: {sql: …}}`";
                 fields.forbid(["load", "external", "rules"], &format!("{name}, which is a view"), way_out);
             } else {
-                let table = declared.tables.entry(name.clone()).or_insert_with(|| {
-                    let mut table = Table::new(name, node.span());
-                    table::apply_defaults(&mut table, &context.preset.layers);
-                    table
-                });
+                let table = declared.tables.entry(name.clone()).or_insert_with(|| Table::new(name, node.span()));
                 table.span = node.span();
-                table::apply_yaml(table, &fields, context);
+                table::describe(table, Some(&fields), context);
             }
         }
+    }
+    for table in declared.tables.values_mut().filter(|table| !described.contains_key(&table.name)) {
+        table::describe(table, None, context);
     }
 }
 

@@ -3,23 +3,33 @@
 use chrono::TimeDelta;
 use terrace_sql::{Diagnostic, Source, Span, TableName, nearest};
 
-use super::yaml::{self, Tree, Value, YamlFile};
+use super::yaml::{Mistakes, Tree, Value};
 
 #[derive(Clone, Copy)]
 pub(super) struct Node<'a> {
-    file: &'a YamlFile<'a>,
-    tree: &'a Tree,
+    pub mistakes: &'a Mistakes,
+    pub tree: &'a Tree,
     /// The key that it, or the list that it is in, stands under.
     key: Option<&'a Tree>,
 }
 
 impl<'a> Node<'a> {
-    pub fn document(file: &'a YamlFile<'a>, tree: &'a Tree) -> Self {
-        Self { file, tree, key: None }
+    pub fn document(tree: &'a Tree, mistakes: &'a Mistakes) -> Self {
+        Self { mistakes, tree, key: None }
+    }
+
+    /// The same value, whose mistakes are kept apart.
+    pub fn reporting_to(self, mistakes: &'a Mistakes) -> Self {
+        Self { mistakes, ..self }
+    }
+
+    /// Whether it comes from the preset or a layer's `defaults`. It is then passed over where it does not fit.
+    pub fn is_inherited(self) -> bool {
+        self.tree.is_inherited
     }
 
     pub fn span(self) -> Span {
-        yaml::span(&self.file.source, self.tree.defined)
+        self.tree.span()
     }
 
     pub fn key(self) -> Self {
@@ -32,11 +42,11 @@ impl<'a> Node<'a> {
     }
 
     pub fn report(self, mistake: Diagnostic) {
-        self.file.mistakes.add(mistake);
+        self.mistakes.add(mistake);
     }
 
     pub fn keep<T>(self, result: Result<T, Diagnostic>) -> Option<T> {
-        self.file.mistakes.keep(result)
+        self.mistakes.keep(result)
     }
 
     pub fn reject(self, cause: impl Into<String>, way_out: impl Into<String>) {
@@ -60,17 +70,18 @@ impl<'a> Node<'a> {
         matches!(self.tree.value, Value::Null)
     }
 
+    /// Whether nothing at all is written, not even `null`.
+    pub fn is_left_empty(self) -> bool {
+        self.is_null() && !matches!(self.written(), Some("null" | "Null" | "NULL" | "~"))
+    }
+
     pub fn is_map(self) -> bool {
         matches!(self.tree.value, Value::Map(_))
     }
 
     /// A scalar's text, even if YAML reads that as null. Records nothing.
     pub fn written(self) -> Option<&'a str> {
-        match &self.tree.value {
-            Value::Text(text) => Some(text),
-            Value::Bare | Value::Null => self.file.source.text.get(self.span().range),
-            Value::List(_) | Value::Map(_) => None,
-        }
+        self.tree.written()
     }
 
     pub fn text(self) -> Option<&'a str> {
@@ -155,7 +166,7 @@ impl<'a> Node<'a> {
     pub fn entries(self) -> Option<Vec<(&'a str, Self)>> {
         match &self.tree.value {
             Value::Map(entries) => {
-                let values = entries.iter().map(|(key, tree)| Self { file: self.file, tree, key: Some(key) });
+                let values = entries.iter().map(|(key, tree)| Self { tree, key: Some(key), ..self });
                 Some(values.map(|value| (value.key().written().unwrap_or_default(), value)).collect())
             }
             Value::Null => Some(Vec::new()),
@@ -167,7 +178,8 @@ impl<'a> Node<'a> {
     }
 
     /// A map whose keys are among `known`. Those of `unbuilt` are refused by name.
-    pub fn fields(self, known: &[&str], unbuilt: &[&str]) -> Option<Fields<'a>> {
+    pub fn fields(self, known: &[impl AsRef<str>], unbuilt: &[&str]) -> Option<Fields<'a>> {
+        let known: &[&str] = &known.iter().map(AsRef::as_ref).collect::<Vec<_>>();
         let entries = self.entries()?;
         let mut misspelt = Vec::new();
         for (key, value) in entries.iter().filter(|(key, _)| !known.contains(key)) {
@@ -220,6 +232,17 @@ impl<'a> Fields<'a> {
         self.given(key).filter(|value| !value.is_null())
     }
 
+    /// Its value, unless that is inherited.
+    pub fn own(&self, key: &str) -> Option<Node<'a>> {
+        self.get(key).filter(|value| !value.is_inherited())
+    }
+
+    /// The same fields, whose mistakes are kept apart.
+    pub fn reporting_to(&self, mistakes: &'a Mistakes) -> Self {
+        let entries = self.entries.iter().map(|(key, value)| (*key, value.reporting_to(mistakes))).collect();
+        Self { node: self.node.reporting_to(mistakes), entries, misspelt: self.misspelt.clone() }
+    }
+
     pub fn read<T>(&self, key: &str, read: impl FnOnce(Node<'a>) -> Option<T>) -> Option<T> {
         self.get(key).and_then(read)
     }
@@ -246,7 +269,7 @@ impl<'a> Fields<'a> {
 
     /// Reports each of `keys` that is there.
     pub fn forbid<'k>(&self, keys: impl IntoIterator<Item = &'k str>, with: &str, way_out: &str) {
-        for (key, value) in keys.into_iter().filter_map(|key| Some((key, self.get(key)?))) {
+        for (key, value) in keys.into_iter().filter_map(|key| Some((key, self.own(key)?))) {
             value.key().reject(format!("`{key}` does not go with {with}"), way_out);
         }
     }

@@ -3,11 +3,27 @@
 use encoding_rs::Encoding;
 use terrace_sql::{Query, Variables, fill};
 
+use super::key::{Key, Shape, key, names};
 use super::node::{Fields, Node};
 use crate::variables::explain_date;
 use crate::{FileFormat, Files, Origin};
 
-const FILE_OPTIONS: [&str; 5] = ["format", "delimiter", "header", "encoding", "null_value"];
+pub(super) const FROM: Shape = Shape::Joined(from_keys);
+pub(super) const EXTERNAL: Shape = Shape::Joined(external_keys);
+
+const KINDS: [Key; 3] = [
+    key("table", Shape::Text, "A table of the warehouse, as db.name."),
+    key("sql", Shape::Text, "A query. It may use ${date} and the project's variables."),
+    key("file", Shape::Text, "A path or glob from the project's folder, such as in/${date}/orders.csv."),
+];
+const PATH: Key = key("path", Shape::Text, "A path or glob. Folders named key=value are partitions.");
+const FILE_OPTIONS: [Key; 5] = [
+    key("format", Shape::Choice(|| names(&FORMATS)), "The files' format, if their names do not show it."),
+    key("delimiter", Shape::Text, r"What stands between fields, such as '|', '\t' or '\001'."),
+    key("header", Shape::Flag, "Whether the first line names the columns."),
+    key("encoding", Shape::Text, "Such as utf-8, gbk, big5 or utf-16le."),
+    key("null_value", Shape::Text, "The text that stands for NULL."),
+];
 const SOURCE_KEYS: [&str; 6] = ["source", "where", "split_by", "parallel", "incremental", "sheet"];
 const UNBUILT_FORMATS: [&str; 4] = ["orc", "xlsx", "xls", "delta"];
 /// With the delimiter that the name implies.
@@ -21,25 +37,34 @@ const FORMATS: [(&str, (FileFormat, Option<&str>)); 7] = [
     ("parquet", (FileFormat::Parquet, None)),
 ];
 
+fn from_keys() -> Vec<Key> {
+    [&KINDS[..], &FILE_OPTIONS].concat()
+}
+
+fn external_keys() -> Vec<Key> {
+    [&[PATH][..], &FILE_OPTIONS].concat()
+}
+
 pub(super) fn origin(node: Node<'_>, variables: &Variables) -> Option<Origin> {
-    const KINDS: [&str; 3] = ["table", "sql", "file"];
     const EXAMPLES: &str = "write {table: db.t}, {sql: \"select …\"} or {file: \"in/${date}.csv\"}";
     if !node.is_map() {
         return node.fail("`from` must say whether it is a table, a query or a file", EXAMPLES);
     }
-    let fields = node.fields(&[&KINDS[..], &FILE_OPTIONS].concat(), &SOURCE_KEYS)?;
+    let fields = node.fields(&from_keys(), &SOURCE_KEYS)?;
     if fields.get("source").is_some() {
         // It has been refused, and its `table` or `sql` is not of the warehouse.
         return None;
     }
-    let Some((kind, value)) = KINDS.into_iter().find_map(|kind| Some((kind, fields.get(kind)?))) else {
-        return fields.lacks(&KINDS, EXAMPLES);
+    let kinds = KINDS.map(|kind| kind.name);
+    let given = kinds.into_iter().filter_map(|kind| Some((kind, fields.get(kind)?)));
+    let Some((kind, value)) = given.min_by_key(|(_, value)| value.is_inherited()) else {
+        return fields.lacks(&kinds, EXAMPLES);
     };
-    fields.forbid(KINDS.into_iter().filter(|other| *other != kind), &format!("`{kind}`"), "keep one of the two");
+    fields.forbid(kinds.into_iter().filter(|other| *other != kind), &format!("`{kind}`"), "keep one of the two");
     if kind == "file" {
         return files(value, &fields, variables).map(Origin::File);
     }
-    fields.forbid(FILE_OPTIONS, &format!("`{kind}`"), "remove it: it is an option of files");
+    fields.forbid(FILE_OPTIONS.map(|option| option.name), &format!("`{kind}`"), "remove it: it is an option of files");
     if kind == "table" {
         return Some(Origin::Table { name: value.table_name()?, span: value.span() });
     }
@@ -49,7 +74,7 @@ pub(super) fn origin(node: Node<'_>, variables: &Variables) -> Option<Origin> {
 }
 
 pub(super) fn external(node: Node<'_>, variables: &Variables) -> Option<Files> {
-    let fields = node.fields(&[&["path"][..], &FILE_OPTIONS].concat(), &["sheet"])?;
+    let fields = node.fields(&external_keys(), &["sheet"])?;
     files(fields.require("path", "\"data/orders/*.parquet\"")?, &fields, variables)
 }
 

@@ -1,10 +1,15 @@
-//! The built-in presets of `rules/`.
+//! A built-in preset of `rules/`, with the project's own standards merged into it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use terrace_sql::Source;
 
 use super::node::Node;
-use super::yaml::{Mistakes, YamlFile};
-use crate::Layer;
+use super::standards::{KEYS, named, standards};
+use super::yaml::{Mistakes, Tree, Value, YamlFile};
+use super::{layers, merge};
+use crate::{ColumnNote, Layer, Standards};
 
 /// Names and texts. The first is the default.
 pub(crate) const PRESETS: [(&str, &str); 4] = [
@@ -14,48 +19,71 @@ pub(crate) const PRESETS: [(&str, &str); 4] = [
     ("bank", include_str!("../../../../rules/bank.yaml")),
 ];
 
-pub(super) const RETENTION_UNITS: &str = "dwh";
-
 pub(super) struct Preset<'a> {
     pub layers: Vec<Layer>,
-    rules_by_strategy: Vec<(&'a str, Node<'a>)>,
+    pub standards: Standards,
+    /// What `fields` say of columns.
+    pub standard_notes: Arc<BTreeMap<String, ColumnNote>>,
+    defaults: BTreeMap<String, Node<'a>>,
+    rules_by_strategy: Vec<(String, Node<'a>)>,
+}
+
+/// The one document that a preset and the files of `standards/` come to.
+pub(super) fn merged((name, text): (&str, &str), files: &[Arc<Source>], mistakes: &Mistakes) -> Option<Tree> {
+    let preset = YamlFile::parse(Source::new(format!("preset {name}"), text), mistakes)?.trees.pop()?;
+    let mut own: Option<Tree> = None;
+    for file in files.iter().filter_map(|source| YamlFile::parse(source.clone(), mistakes)) {
+        for fields in file.documents().filter(|it| !it.is_null()).filter_map(|it| it.fields(KEYS, &[])) {
+            // A heading with nothing under it, as when its lines are commented out, does not mean to remove anything.
+            let is_set = |key: &str| fields.given(key).is_some_and(|node| !node.is_left_empty());
+            let tree = merge::only(fields.node.tree, |key| KEYS.iter().any(|it| it.name == key) && is_set(key));
+            match &mut own {
+                Some(own) => merge::beside(own, &tree, mistakes),
+                None => own = Some(tree),
+            }
+        }
+    }
+    Some(merge::under(preset, own.as_ref()))
+}
+
+/// A folder that is no project may have a `standards/` for some other purpose.
+pub(super) fn looks_like_standards(source: &Arc<Source>) -> bool {
+    let is_known = |(key, _): &(Tree, Tree)| KEYS.iter().any(|known| key.written() == Some(known.name));
+    let is_ours = |tree: &Tree| matches!(&tree.value, Value::Map(entries) if entries.iter().any(is_known));
+    YamlFile::parse(source.clone(), &Mistakes::default()).is_some_and(|file| file.trees.iter().any(is_ours))
 }
 
 impl<'a> Preset<'a> {
-    pub fn file((name, text): (&str, &str), mistakes: &'a Mistakes) -> Option<YamlFile<'a>> {
-        YamlFile::parse(Source::new(format!("preset {name}"), text), mistakes)
+    pub fn read(merged: &'a Tree, mistakes: &'a Mistakes) -> Option<Self> {
+        let fields = Node::document(merged, mistakes).fields(KEYS, &[])?;
+        let standards = standards(&fields);
+        let (layers, defaults) = layers::layers(fields.get("layers"), &standards);
+        let notes = standards.fields.iter().map(|(name, field)| (name.clone(), field.note.clone()));
+        let rules_by_strategy = named(fields.get("rules_by_strategy"));
+        for (_, rules) in &rules_by_strategy {
+            super::load::strategy_name(rules.key());
+        }
+        Some(Self { layers, standard_notes: Arc::new(notes.collect()), standards, defaults, rules_by_strategy })
     }
 
-    pub fn read(file: &'a YamlFile<'a>) -> Option<Self> {
-        let fields = file.documents().next()?.fields(&["layers", "rules_by_strategy"], &[])?;
-        let entries = |key| fields.read(key, Node::entries).unwrap_or_default();
-        let layers = entries("layers").into_iter().filter_map(layer).collect();
-        Some(Self { layers, rules_by_strategy: entries("rules_by_strategy") })
+    /// The keys that the tables of a layer have unless they set them.
+    pub fn defaults(&self, layer: &str) -> Option<Node<'a>> {
+        self.defaults.get(layer).copied()
     }
 
     /// The rules of every table that is loaded in this way.
     pub fn rules(&self, strategy: &str) -> impl Iterator<Item = Node<'a>> {
-        self.rules_by_strategy.iter().filter(move |(name, _)| *name == strategy).flat_map(|(_, rules)| rules.items())
+        self.rules_by_strategy.iter().filter(move |(name, _)| name == strategy).flat_map(|(_, rules)| rules.items())
+    }
+
+    /// The rules of every table of a layer.
+    pub fn layer_rules(&self, layer: &str) -> Vec<Node<'a>> {
+        let defaults = self.defaults(layer).and_then(Node::entries).into_iter().flatten();
+        defaults.filter(|(key, rules)| *key == "rules" && !rules.is_null()).flat_map(|it| it.1.items()).collect()
     }
 }
 
 pub(crate) fn preset_layers(preset: (&str, &str)) -> Option<Vec<Layer>> {
     let mistakes = Mistakes::default();
-    Some(Preset::read(&Preset::file(preset, &mistakes)?)?.layers)
-}
-
-fn layer((name, node): (&str, Node<'_>)) -> Option<Layer> {
-    let fields = node.fields(&["label", "name", "reads", "raw", "serving", "isolated", "defaults"], &[])?;
-    let defaults = fields.read("defaults", |node| node.fields(&["retention"], &[]));
-    let reads = fields.get("reads").into_iter().flat_map(Node::items).filter_map(Node::text);
-    Some(Layer {
-        name: name.to_owned(),
-        label: fields.text("label")?,
-        table_names: fields.text("name")?,
-        reads: reads.map(str::to_owned).collect(),
-        raw: fields.flag("raw"),
-        serving: fields.flag("serving"),
-        isolated: fields.flag("isolated"),
-        retention: defaults.and_then(|defaults| defaults.read("retention", |node| node.duration(RETENTION_UNITS))),
-    })
+    Some(Preset::read(&merged(preset, &[], &mistakes)?, &mistakes)?.layers)
 }

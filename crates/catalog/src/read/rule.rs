@@ -44,6 +44,7 @@ pub(super) fn rules(fields: &Fields<'_>, table: &Table, context: &Context<'_>) -
     }
 
     let preset = table.load.iter().flat_map(|load| context.preset.rules(load.strategy.name()));
+    let preset = preset.chain(table.layer.iter().flat_map(|layer| context.preset.layer_rules(layer)));
     let mut given: Vec<Rule> = preset.filter_map(|node| rule(node, &subject)).collect();
     let skipped = fields.read("skip_rules", Node::entries).unwrap_or_default();
     let ids: Vec<&str> = given.iter().map(|rule| rule.id.as_str()).collect();

@@ -56,7 +56,7 @@ pub(super) const UNBUILT_KINDS: [&str; 12] = [
 ];
 
 /// A kind's own options. A common one among them is a slip of indentation, and is named as such.
-fn options<'a>(node: Node<'a>, known: &[&str], unbuilt: &[&str]) -> Option<Fields<'a>> {
+fn options<'a>(node: Node<'a>, known: &[impl AsRef<str>], unbuilt: &[&str]) -> Option<Fields<'a>> {
     let misplaced = node.entries()?.into_iter().find(|(key, _)| COMMON_KEYS.contains(key));
     if let Some((key, value)) = misplaced {
         let kind = node.key().written().unwrap_or_default();
@@ -93,10 +93,12 @@ fn unique(node: Node<'_>, subject: &Subject<'_>) -> Option<RuleKind> {
 }
 
 fn accepted_values(node: Node<'_>, subject: &Subject<'_>) -> Option<RuleKind> {
-    let fields = options(node, &["column", "values"], &["codes"])?;
+    let fields = options(node, &["column", "values", "codes"], &[])?;
     let column = subject.column(&fields);
-    if fields.given("codes").is_some() {
-        return None;
+    if let Some(name) = fields.get("codes") {
+        fields.forbid(["values"], "`codes`", "keep one of the two");
+        let values = super::standards::code_list(name, &subject.context.standards.codes)?.values();
+        return Some(RuleKind::AcceptedValues { values: values.map(str::to_owned).collect(), column: column? });
     }
     let list = fields.require("values", "[a, b]")?;
     let value = |item: Node<'_>| {

@@ -8,24 +8,29 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use terrace_sql::{Dialect, Span, Variables, fill, nearest};
 
 use super::Purpose;
+use super::key::{Key, Shape, key, names};
 use super::node::{Fields, Node};
 use super::preset::PRESETS;
 use crate::variables::{environment, explain_date, spell_date, variables};
 use crate::{Calendar, Period, When};
 
-const KEYS: [&str; 11] = [
-    "name",
-    "preset",
-    "dialect",
-    "timezone",
-    "every",
-    "date_format",
-    "variables",
-    "exclude",
-    "tasks",
-    "state",
-    "engine",
+pub(super) const KEYS: &[Key] = &[
+    key("name", Shape::Text, "The project's name.").required(),
+    key("preset", Shape::Choice(|| names(&PRESETS)), "The layers and standards that standards/*.yaml add to."),
+    key("dialect", Shape::Choice(|| names(&Dialect::NAMES)), "The scripts' SQL. A run takes hive or spark."),
+    key("timezone", Shape::Text, "An IANA name, such as Asia/Shanghai. By default the machine's."),
+    key("every", Shape::Choice(|| names(&PERIODS)), "The period of a batch. By default a day."),
+    key("date_format", Shape::Text, "How ${date}, date partitions and zipper dates are spelled, such as yyyyMMdd."),
+    key("variables", Shape::Named(&Shape::Text), "Values for the scripts' variables. They may use ${date}."),
+    key("exclude", Shape::TEXTS, "Files and folders to leave out, written as in .gitignore."),
+    key("tasks", Shape::Named(&Shape::Map(&[WHEN, ARGS])), "Settings of single scripts, by path."),
+    key("state", Shape::Text, "The folder of the warehouse and its run log, in place of .terrace."),
+    key("engine", Shape::Text, "What runs the SQL: embedded."),
 ];
+pub(super) const WHEN: Key = key("when", Shape::Choice(|| names(&When::NAMES)), "On which dates the task is due.");
+const ARGS: Key = key("args", Shape::TEXTS, "The arguments that a shell script is called with, for lineage and check.");
+const PERIODS: [(&str, Period); 4] =
+    [("hour", Period::Hour), ("day", Period::Day), ("month", Period::Month), ("year", Period::Year)];
 const UNBUILT_KEYS: [&str; 4] = ["sources", "rules", "alerts", "schedule"];
 
 /// A setting that is mistaken has its default here, so that the other files can still be checked.
@@ -53,7 +58,7 @@ pub(super) struct Task<'a> {
 
 impl<'a> Settings<'a> {
     pub fn read(document: Node<'a>, purpose: Purpose) -> Option<Self> {
-        let fields = fields(document, &KEYS, &UNBUILT_KEYS, purpose)?;
+        let fields = fields(document, KEYS, &UNBUILT_KEYS, purpose)?;
         if purpose == Purpose::Run {
             fields.read("engine", engine);
         }
@@ -100,10 +105,13 @@ fn trial_variables(calendar: &Calendar, own: &[(String, Span)]) -> Variables {
 }
 
 /// Lineage passes over the keys that a run would have to refuse.
-fn fields<'a>(node: Node<'a>, known: &[&str], unbuilt: &[&str], purpose: Purpose) -> Option<Fields<'a>> {
+fn fields<'a>(node: Node<'a>, known: &[Key], unbuilt: &[&'static str], purpose: Purpose) -> Option<Fields<'a>> {
     match purpose {
         Purpose::Run => node.fields(known, unbuilt),
-        Purpose::Lineage => node.fields(&[known, unbuilt].concat(), &[]),
+        Purpose::Lineage => {
+            let passed_over = unbuilt.iter().map(|name| key(name, Shape::Text, ""));
+            node.fields(&known.iter().copied().chain(passed_over).collect::<Vec<_>>(), &[])
+        }
     }
 }
 
@@ -124,8 +132,7 @@ fn engine(node: Node<'_>) -> Option<()> {
 }
 
 fn calendar(fields: &Fields<'_>) -> Option<Calendar> {
-    let periods = [("hour", Period::Hour), ("day", Period::Day), ("month", Period::Month), ("year", Period::Year)];
-    let period = fields.read("every", |node| node.choice(&periods, &[])).unwrap_or(Period::Day);
+    let period = fields.read("every", |node| node.choice(&PERIODS, &[])).unwrap_or(Period::Day);
     let chosen = fields.read("date_format", |node| node.accept(Calendar::new(period, Some(node.text()?))));
     chosen.or_else(|| fields.node.accept(Calendar::new(period, None)))
 }
@@ -166,7 +173,7 @@ fn own_variables(node: Node<'_>, calendar: &Calendar) -> Option<Vec<(String, Spa
     Some(own)
 }
 
-fn exclude(node: Node<'_>) -> Option<Gitignore> {
+pub(super) fn exclude(node: Node<'_>) -> Option<Gitignore> {
     let mut patterns = GitignoreBuilder::new("");
     for item in node.items() {
         let added = patterns.add_line(None, &relative_path(item.text()?).replacen("./", "/", 1)).map(drop);
@@ -176,7 +183,7 @@ fn exclude(node: Node<'_>) -> Option<Gitignore> {
 }
 
 fn task<'a>(path: &str, node: Node<'a>, purpose: Purpose) -> Option<Task<'a>> {
-    let fields = fields(node, &["when"], &["args"], purpose)?;
+    let fields = fields(node, &[WHEN], &[ARGS.name], purpose)?;
     Some(Task {
         path: relative_path(path).trim_start_matches("./").to_owned(),
         node,

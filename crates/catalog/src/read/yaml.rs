@@ -23,6 +23,10 @@ impl Mistakes {
         result.map_err(|mistake| self.add(mistake)).ok()
     }
 
+    pub fn move_to(&self, other: &Self) {
+        other.0.borrow_mut().extend(self.0.take());
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.borrow().is_empty()
     }
@@ -39,9 +43,54 @@ impl Mistakes {
     }
 }
 
-pub(super) type Tree = Spanned<Value>;
+/// Each value knows its file, so a tree may be put together from several.
+#[derive(Clone)]
+pub(super) struct Tree {
+    pub value: Value<Tree>,
+    /// It comes from the preset or from a layer's `defaults`, and not from the document that is being read.
+    pub is_inherited: bool,
+    pub source: Arc<Source>,
+    location: Location,
+}
 
-pub(super) enum Value {
+impl Tree {
+    fn new(source: &Arc<Source>, Parsed(parsed): Parsed) -> Self {
+        let tree = |parsed| Self::new(source, parsed);
+        let value = match parsed.value {
+            Value::Null => Value::Null,
+            Value::Bare => Value::Bare,
+            Value::Text(text) => Value::Text(text),
+            Value::List(items) => Value::List(items.into_iter().map(tree).collect()),
+            Value::Map(entries) => Value::Map(entries.into_iter().map(|(key, it)| (tree(key), tree(it))).collect()),
+        };
+        Self { value, is_inherited: false, source: source.clone(), location: parsed.defined }
+    }
+
+    /// Another value in its place.
+    pub fn with(&self, value: Value<Self>) -> Self {
+        Self { value, source: self.source.clone(), ..*self }
+    }
+
+    pub fn span(&self) -> Span {
+        span(&self.source, self.location)
+    }
+
+    /// A scalar's text, even if YAML reads that as null.
+    pub fn written(&self) -> Option<&str> {
+        match &self.value {
+            Value::Text(text) => Some(text),
+            Value::Bare | Value::Null => self.source.text.get(self.span().range),
+            Value::List(_) | Value::Map(_) => None,
+        }
+    }
+}
+
+#[derive(serde::Deserialize)]
+#[serde(transparent)]
+struct Parsed(Spanned<Value<Parsed>>);
+
+#[derive(Clone)]
+pub(super) enum Value<Tree> {
     Null,
     /// What YAML takes for a number or a boolean. Only its text in the file counts, since `007` is not `7`.
     Bare,
@@ -53,7 +102,7 @@ pub(super) enum Value {
 pub(super) struct YamlFile<'a> {
     pub source: Arc<Source>,
     pub mistakes: &'a Mistakes,
-    documents: Vec<Tree>,
+    pub trees: Vec<Tree>,
 }
 
 impl<'a> YamlFile<'a> {
@@ -68,16 +117,17 @@ impl<'a> YamlFile<'a> {
             with_snippet: false,
         };
         let documents = serde_saphyr::from_str_multiple_with_options(&source.text, options);
-        let documents = mistakes.keep(documents.map_err(|error| unreadable(&source, &error)))?;
-        Some(Self { source, mistakes, documents })
+        let documents: Vec<Parsed> = mistakes.keep(documents.map_err(|error| unreadable(&source, &error)))?;
+        let trees = documents.into_iter().map(|document| Tree::new(&source, document)).collect();
+        Some(Self { source, mistakes, trees })
     }
 
     pub fn documents(&self) -> impl Iterator<Item = Node<'_>> {
-        self.documents.iter().map(|tree| Node::document(self, tree))
+        self.trees.iter().map(|tree| Node::document(tree, self.mistakes))
     }
 }
 
-pub(super) fn span(source: &Arc<Source>, location: Location) -> Span {
+fn span(source: &Arc<Source>, location: Location) -> Span {
     let bytes = |count: Option<u64>| count.unwrap_or_default() as usize;
     let start = match location.span().byte_offset() {
         Some(start) => start as usize,
@@ -101,7 +151,7 @@ fn unreadable(source: &Arc<Source>, error: &serde_saphyr::Error) -> Diagnostic {
     Diagnostic::new(format!("this YAML cannot be read: {cause}")).at(place).help(help)
 }
 
-impl<'de> Deserialize<'de> for Value {
+impl<'de> Deserialize<'de> for Value<Parsed> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(ValueVisitor)
     }
@@ -111,14 +161,14 @@ struct ValueVisitor;
 
 macro_rules! bare {
     ($($method:ident: $kind:ty),*) => {
-        $(fn $method<E: Error>(self, _: $kind) -> Result<Value, E> {
+        $(fn $method<E: Error>(self, _: $kind) -> Result<Self::Value, E> {
             Ok(Value::Bare)
         })*
     };
 }
 
 impl<'de> Visitor<'de> for ValueVisitor {
-    type Value = Value;
+    type Value = Value<Parsed>;
 
     bare!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128, visit_f64: f64);
 
@@ -126,19 +176,19 @@ impl<'de> Visitor<'de> for ValueVisitor {
         f.write_str("text, a list or a map")
     }
 
-    fn visit_unit<E: Error>(self) -> Result<Value, E> {
+    fn visit_unit<E: Error>(self) -> Result<Self::Value, E> {
         Ok(Value::Null)
     }
 
-    fn visit_str<E: Error>(self, text: &str) -> Result<Value, E> {
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
         Ok(Value::Text(text.to_owned()))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
         std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Value::List)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
         std::iter::from_fn(|| entries.next_entry().transpose()).collect::<Result<_, _>>().map(Value::Map)
     }
 }

@@ -92,7 +92,6 @@ fn mistaken_and_unbuilt_settings_are_named() {
     }
     refused(&[("terrace.yaml", "# nothing")], &["terrace.yaml is empty"]);
     refused(&[("terrace.yaml", "preset: bank")], &["needs `name`"]);
-    refused(&[("standards/a.yaml", "marts: [risk]")], &["standards are not supported yet"]);
 }
 
 #[test]
