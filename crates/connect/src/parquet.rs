@@ -9,10 +9,11 @@ use arrow::datatypes::{DataType, FieldRef, Fields, Schema, TimeUnit};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::statistics::StatisticsConverter;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use parquet::basic::Type as Physical;
 use parquet::file::metadata::ParquetStatisticsPolicy;
-use terrace_engine::{Fit, Result, Value, convert, hive_type};
+use terrace_engine::{Extent, Fit, Result, Value, arrow_type, convert, has_exact_bounds, hive_type};
 use terrace_sql::{Column, Type};
 
 use crate::columns::{column_name, decimal_holding, excerpt, is_number};
@@ -96,10 +97,11 @@ fn refuse_retyped(groups: &[RowGroup], column: &Column, own: Type) -> Result<()>
 impl ParquetFile {
     fn open(file: &Arc<DataFile>, options: &Arc<Files>) -> Result<Self> {
         let bytes = file.open()?;
-        let plain = ArrowReaderOptions::new()
-            .with_skip_arrow_metadata(true)
-            .with_column_stats_policy(ParquetStatisticsPolicy::SkipAll);
-        let plain = decoding(file, || ArrowReaderMetadata::load(&bytes, plain))?;
+        let plain = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+        // Some writers' statistics cannot be parsed, such as a null count of -1, and the rows do not need them.
+        let bare = plain.clone().with_column_stats_policy(ParquetStatisticsPolicy::SkipAll);
+        let load = |options| decoding(file, || ArrowReaderMetadata::load(&bytes, options));
+        let plain = load(plain).or_else(|_| load(bare))?;
         let mut leaves = plain.parquet_schema().columns().iter().map(|leaf| leaf.physical_type());
         let fields: Fields = plain.schema().fields().iter().map(|field| decoded_as(field, &mut leaves)).collect();
         let names = fields.iter().map(|field| column_name(field.name())).collect_vec();
@@ -155,7 +157,33 @@ fn decoding<T, E: Display>(file: &DataFile, step: impl FnOnce() -> Result<T, E>)
     Err(file.error(Place::Whole, format!("it is cut short, damaged or not Parquet ({cause}); deliver it again")))
 }
 
+impl RowGroup {
+    /// A column that must be converted is left unknown, so that it is read and a misfit in it is still found.
+    fn stated_extent(&self, column: &Column) -> Option<Extent> {
+        let ParquetFile { footer, names, .. } = &*self.parquet;
+        let field = footer.schema().field(names.iter().position(|name| *name == column.name)?);
+        if field.data_type().is_nested() || *field.data_type() != arrow_type(&column.kind) {
+            return None;
+        }
+        let converter = StatisticsConverter::try_new(field.name(), footer.schema(), footer.parquet_schema()).ok()?;
+        let group = footer.metadata().row_group(self.index);
+        let statistics = group.column(converter.parquet_column_index()?).statistics()?;
+        // Old writers ordered text by signed bytes, and others cut long texts short.
+        let is_exact = !statistics.is_min_max_deprecated() && statistics.min_is_exact() && statistics.max_is_exact();
+        let is_trusted = is_exact && has_exact_bounds(&column.kind);
+        let text = |bound: ArrayRef| (is_trusted && bound.is_valid(0)).then(|| Value::at(&bound, 0).to_string());
+        let least = converter.row_group_mins([group]).ok().and_then(text);
+        let greatest = converter.row_group_maxes([group]).ok().and_then(text);
+        let bounds = least.zip(greatest).map(Into::into);
+        Some(Extent::counted(group.num_rows().try_into().ok()?, statistics.null_count_opt(), bounds))
+    }
+}
+
 impl Piece for RowGroup {
+    fn extent(&self, column: &Column) -> Extent {
+        self.stated_extent(column).unwrap_or_default()
+    }
+
     fn file(&self) -> &DataFile {
         &self.parquet.file
     }

@@ -7,7 +7,9 @@ use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions, StringViewArray, U
 use arrow::compute::take;
 use indexmap::IndexMap;
 use itertools::Itertools;
-use terrace_engine::{BatchSource, Batches, Error, Fit, Result, arrow_schema, convert};
+use terrace_engine::{
+    BatchSource, Batches, Error, Extent, Fit, Result, Value, arrow_schema, convert, has_exact_bounds,
+};
 use terrace_sql::{Column, Type};
 
 use crate::data_file::{DataFile, Place};
@@ -26,6 +28,11 @@ pub(crate) trait Piece: Debug + Send + Sync {
     fn file(&self) -> &DataFile;
 
     fn read(&self, columns: Vec<Column>) -> Result<Stream<Arrays>>;
+
+    /// What the file says of a column besides its values.
+    fn extent(&self, _: &Column) -> Extent {
+        Extent::default()
+    }
 }
 
 /// Some rows of a piece.
@@ -47,6 +54,8 @@ pub(crate) struct FileSource {
     options: Arc<Files>,
     columns: Vec<Column>,
     partitions: Vec<String>,
+    /// The partitions that no file holds itself.
+    only_in_folders: Vec<String>,
     pieces: Vec<Box<dyn Piece>>,
 }
 
@@ -65,6 +74,7 @@ impl FileSource {
             return Err(files[0].error(Place::Whole, problem));
         }
         let partitions = files.iter().flat_map(|file| file.folders.keys()).unique().cloned().collect_vec();
+        let only_in_folders = partitions.iter().filter(|key| !types.contains_key(*key)).cloned().collect();
         for key in &partitions {
             let known = options.known_type(key).filter(|kind| **kind != Type::Void);
             types.entry(key.clone()).or_insert_with(|| known.cloned().unwrap_or(Type::String));
@@ -75,7 +85,7 @@ impl FileSource {
         });
         let mut columns = known.collect_vec();
         columns.extend(types.into_iter().map(|(name, kind)| Column::new(&name, kind)));
-        Ok(Self { options, columns, partitions, pieces })
+        Ok(Self { options, columns, partitions, only_in_folders, pieces })
     }
 
     /// The one value of a column that a file does not hold: what its folder says, or else NULL.
@@ -108,6 +118,18 @@ impl BatchSource for FileSource {
 
     fn pieces(&self) -> usize {
         self.pieces.len()
+    }
+
+    fn extent(&self, piece: usize, column: usize) -> Extent {
+        let (piece, column) = (&self.pieces[piece], &self.columns[column]);
+        if !self.only_in_folders.contains(&column.name) {
+            return piece.extent(column);
+        }
+        match self.constant(piece.file(), column).map(|constant| Value::at(&constant, 0)) {
+            Ok(Value::Null) => Extent::constant(None),
+            Ok(value) if has_exact_bounds(&column.kind) => Extent::constant(Some(value.to_string())),
+            _ => Extent::default(),
+        }
     }
 
     fn read(&self, piece: usize, projection: &[usize]) -> Result<Batches> {

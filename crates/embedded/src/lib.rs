@@ -18,14 +18,15 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use chrono_tz::Tz;
-use datafusion::execution::SessionState;
 use datafusion::execution::runtime_env::RuntimeEnv;
+use datafusion::execution::{SessionState, SessionStateBuilder};
 use datafusion::prelude::SessionConfig;
 use terrace_engine::{Access, Engine, Error, Receipt, Result, Session, Version};
 use terrace_hive::Hive;
 use terrace_sql::TableName;
 
 use crate::delta::Tables;
+use crate::relations::AnswerNullTests;
 use crate::session::EmbeddedSession;
 use crate::state::{Layout, intents};
 
@@ -46,6 +47,7 @@ impl Embedded {
         let layout = Layout::new(state);
         let hive = Hive::new(zone);
         let datafusion = hive.session_state(SessionConfig::new(), Arc::new(RuntimeEnv::default()));
+        let datafusion = SessionStateBuilder::from(datafusion).with_optimizer_rule(Arc::new(AnswerNullTests)).build();
         Self(Arc::new(Shared { tables: Tables::new(layout.clone()), layout, zone, hive, datafusion }))
     }
 }

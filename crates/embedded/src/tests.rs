@@ -1,6 +1,8 @@
 //! What the end-to-end tests cannot reach: tables large enough for deletion vectors over many takes, damaged
 //! fingerprints, and sessions that overlap.
 
+mod pruning;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::sync::Arc;

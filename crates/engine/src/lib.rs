@@ -13,7 +13,7 @@ use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 pub use convert::{Fit, Misfit, Numeral, convert};
 pub use error::{Error, Result};
-pub use rows::{BatchSource, Batches, Rows};
+pub use rows::{BatchSource, Batches, Extent, Rows, has_exact_bounds};
 pub use session::{Insert, PartitionValues, Properties, Reader, Relation, Session, StoredTable, WriteMode};
 pub use take::{Compared, Take, Taken};
 use terrace_sql::TableName;

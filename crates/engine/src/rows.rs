@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use arrow::array::RecordBatch;
-use terrace_sql::Column;
+use terrace_sql::{Column, Type};
 
 use crate::Result;
 
@@ -29,4 +29,39 @@ pub trait BatchSource: Debug + Send + Sync {
     /// The columns at the positions `projection`, in that order and with the types of [`crate::arrow_schema`].
     /// An empty projection gives batches with a row count alone.
     fn read(&self, piece: usize, projection: &[usize]) -> Result<Batches>;
+
+    /// What is known of the column at position `column` in a piece, without reading the piece.
+    fn extent(&self, _piece: usize, _column: usize) -> Extent {
+        Extent::default()
+    }
+}
+
+/// What is certain of one column in some rows. By default, nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Extent {
+    pub no_nulls: bool,
+    pub only_nulls: bool,
+    /// No value is less than the first or greater than the second. They are spelled as `CAST(… AS STRING)` would.
+    pub bounds: Option<[String; 2]>,
+}
+
+impl Extent {
+    /// Every row has this value.
+    pub fn constant(value: Option<String>) -> Self {
+        let bounds = value.map(|value| [value.clone(), value]);
+        Self { no_nulls: bounds.is_some(), only_nulls: bounds.is_none(), bounds }
+    }
+
+    pub fn counted(rows: u64, nulls: Option<u64>, bounds: Option<[String; 2]>) -> Self {
+        Self { no_nulls: nulls == Some(0), only_nulls: nulls == Some(rows), bounds }
+    }
+
+    pub fn is_constant(&self) -> bool {
+        self.only_nulls || self.no_nulls && self.bounds.as_ref().is_some_and(|[least, greatest]| least == greatest)
+    }
+}
+
+/// Whether files' statistics bound this type exactly. They round timestamps and decimals, and leave NaN out.
+pub fn has_exact_bounds(kind: &Type) -> bool {
+    matches!(kind, Type::TinyInt | Type::SmallInt | Type::Int | Type::BigInt | Type::String | Type::Date)
 }

@@ -3,18 +3,24 @@
 use std::fmt::Write;
 use std::ops::Range;
 use std::str::Chars;
+use std::sync::OnceLock;
 
+use arrow::array::{Array, BooleanArray, StringViewArray};
 use regex::Regex;
 
+use crate::automaton::Automaton;
 use crate::error::{Result, invalid, refuse};
 
 const LINE_END_SET: &str = r"\n\r\x{85}\x{2028}\x{2029}";
 /// Java's `$` also matches before a last line break. A group with a name like this takes that break in, and is then
 /// cut off the match.
 const BREAK_GROUP: &str = "final_break_";
+/// Fewer rows do not repay building an automaton.
+const MIN_AUTOMATON_ROWS: usize = 1024;
 
 pub(crate) struct JavaRegex {
     regex: Regex,
+    automaton: OnceLock<Option<Automaton>>,
     /// Where each of the user's groups is among all groups, and where those for `$` are.
     groups: Vec<usize>,
     breaks: Vec<usize>,
@@ -35,7 +41,7 @@ impl JavaRegex {
         let names: Vec<_> = regex.capture_names().collect();
         let (breaks, groups) =
             (0..names.len()).partition(|&at| names[at].is_some_and(|name| name.starts_with(BREAK_GROUP)));
-        Ok(Self { regex, groups, breaks })
+        Ok(Self { regex, automaton: OnceLock::new(), groups, breaks })
     }
 
     pub fn group_count(&self) -> usize {
@@ -44,6 +50,16 @@ impl JavaRegex {
 
     pub fn is_match(&self, text: &str) -> bool {
         self.regex.is_match(text)
+    }
+
+    pub fn each_is_match(&self, texts: &StringViewArray) -> BooleanArray {
+        if texts.len() >= MIN_AUTOMATON_ROWS {
+            self.automaton.get_or_init(|| Automaton::new(self.regex.as_str()));
+        }
+        match self.automaton.get() {
+            Some(Some(automaton)) => automaton.matches(texts, |text| self.is_match(text)),
+            _ => BooleanArray::from_unary(texts, |text| self.is_match(text)),
+        }
     }
 
     /// Unlike the crate's own iterators, Java's finds an empty match right after another match.

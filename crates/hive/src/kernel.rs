@@ -4,15 +4,18 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use arrow::array::ArrayRef;
+use arrow::compute::take;
 use arrow::datatypes::DataType;
 use datafusion::common::ScalarValue;
 use datafusion::logical_expr::{
     ColumnarValue, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility, lit,
 };
+use itertools::Itertools;
 use terrace_engine::arrow_type;
 use terrace_sql::Type;
 
 use crate::error::Result;
+use crate::repeats::Repeats;
 use crate::typed::{Typed, exprs};
 
 type Run = Box<dyn Fn(&[ArrayRef]) -> Result<ArrayRef> + Send + Sync>;
@@ -20,6 +23,7 @@ type Run = Box<dyn Fn(&[ArrayRef]) -> Result<ArrayRef> + Send + Sync>;
 /// Calls `run` on one or more arguments, at once if they are all constants.
 ///
 /// DataFusion takes two calls with the same name, type and arguments to be one, so those must decide what `run` does.
+/// Each row's result must depend on that row alone.
 pub(crate) fn kernel(
     name: &str,
     args: Vec<Typed>,
@@ -51,6 +55,24 @@ struct Kernel {
     run: Run,
 }
 
+impl Kernel {
+    /// For a call that reads or writes text, and has one argument that varies and repeats its values.
+    fn once_for_each_value(&self, args: &[ColumnarValue]) -> Option<Result<ArrayRef>> {
+        let varying = args.iter().positions(|arg| matches!(arg, ColumnarValue::Array(_))).exactly_one().ok()?;
+        let ColumnarValue::Array(array) = &args[varying] else { return None };
+        let has_text = [array.data_type(), &self.returns].contains(&&DataType::Utf8View);
+        // A function of an array may have a lambda, and that may be random.
+        if !has_text || args.iter().any(|arg| arg.data_type().is_nested()) {
+            return None;
+        }
+        let Repeats { values, positions } = Repeats::of(array)?;
+        let mut args = args.to_vec();
+        args[varying] = ColumnarValue::Array(values);
+        let results = ColumnarValue::values_to_arrays(&args).and_then(|args| (self.run)(&args));
+        Some(results.and_then(|results| Ok(take(&results, &positions, None)?)))
+    }
+}
+
 impl ScalarUDFImpl for Kernel {
     fn name(&self) -> &str {
         &self.name
@@ -65,6 +87,9 @@ impl ScalarUDFImpl for Kernel {
     }
 
     fn invoke_with_args(&self, call: ScalarFunctionArgs) -> Result<ColumnarValue> {
+        if let Some(result) = self.once_for_each_value(&call.args) {
+            return result.map(ColumnarValue::Array);
+        }
         let result = (self.run)(&ColumnarValue::values_to_arrays(&call.args)?)?;
         if call.args.iter().all(|arg| matches!(arg, ColumnarValue::Scalar(_))) {
             return Ok(ColumnarValue::Scalar(ScalarValue::try_from_array(&result, 0)?));

@@ -4,6 +4,7 @@
 //! built, so DataFusion is left nothing to coerce, and a clause or function with no code here is refused by name.
 
 mod aggregates;
+mod automaton;
 mod cast;
 mod coerce;
 mod error;
@@ -14,6 +15,7 @@ mod nested;
 mod operators;
 mod optimizer;
 mod plan;
+mod repeats;
 mod rows;
 #[cfg(test)]
 mod tests;

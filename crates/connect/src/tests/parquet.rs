@@ -5,6 +5,7 @@ use ::parquet::file::writer::SerializedFileWriter;
 use ::parquet::schema::parser::parse_message_type;
 use arrow::array::*;
 use arrow::datatypes::{Int32Type, Int64Type};
+use terrace_engine::Extent;
 
 use super::*;
 
@@ -98,4 +99,20 @@ fn damage_anywhere_gives_rows_or_an_error_that_names_the_file() {
         let message = input("in.parquet", bytes).read().err().map(|error| error.to_string());
         assert!(message.is_none_or(|message| message.starts_with("in.parquet")), "byte {position}");
     }
+}
+
+#[test]
+fn statistics_and_folders_tell_of_a_piece_unless_its_values_must_be_converted() {
+    let extents = |files: Input, piece| {
+        let source = open(&files.files).unwrap();
+        (0..source.columns().len()).map(|column| source.extent(piece, column)).collect_vec()
+    };
+    let files = || input("dt=20240301/in.parquet", customers()).at("dt=*");
+    let between = |least: &str, greatest: &str| Extent::counted(2, Some(0), Some([least, greatest].map(String::from)));
+    let (unknown, constant) = (Extent::default, |text: &str| Extent::constant(Some(text.into())));
+    assert_eq!(extents(files(), 0), [between("1", "2"), between("", "甲"), unknown(), unknown(), constant("20240301")]);
+    assert_eq!(
+        extents(files().declared("id int, dt date"), 1)[..3],
+        [unknown(), constant("2024-03-01"), constant("甲")]
+    );
 }

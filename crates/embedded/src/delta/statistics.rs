@@ -6,6 +6,7 @@ use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::statistics::Statistics;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use terrace_engine::{Extent, arrow_type, has_exact_bounds};
 use terrace_sql::{Column, Type};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,11 +31,11 @@ impl FileStatistics {
 
     pub fn of(group: &RowGroupMetaData, columns: &[Column]) -> Self {
         let mut found = Self::unknown(group.num_rows() as u64);
-        for column in columns.iter().filter(|column| has_exact_bounds(&column.kind)) {
+        for column in columns.iter().filter(|column| !arrow_type(&column.kind).is_nested()) {
             let chunk = group.columns().iter().find(|chunk| chunk.column_path().parts() == [column.name.as_str()]);
             let Some(statistics) = chunk.and_then(|chunk| chunk.statistics()) else { continue };
             found.null_count.extend(statistics.null_count_opt().map(|nulls| (column.name.clone(), nulls.into())));
-            if let Some([min, max]) = bounds(statistics, &column.kind) {
+            if let Some([min, max]) = bounds(statistics, &column.kind).filter(|_| has_exact_bounds(&column.kind)) {
                 found.min_values.insert(column.name.clone(), min);
                 found.max_values.insert(column.name.clone(), max);
             }
@@ -43,7 +44,7 @@ impl FileStatistics {
     }
 
     /// The least and greatest value, as text.
-    pub fn bounds(&self, column: &Column) -> Option<[String; 2]> {
+    fn bounds(&self, column: &Column) -> Option<[String; 2]> {
         let text = |values: &Map<String, Value>| match values.get(&column.name)? {
             Value::String(text) => Some(text.clone()),
             Value::Number(number) => Some(number.to_string()),
@@ -52,14 +53,10 @@ impl FileStatistics {
         has_exact_bounds(&column.kind).then(|| Some([text(&self.min_values)?, text(&self.max_values)?]))?
     }
 
-    pub fn nulls(&self, column: &Column) -> Option<u64> {
-        self.null_count.get(&column.name)?.as_u64()
+    pub fn extent(&self, column: &Column) -> Extent {
+        let nulls = self.null_count.get(&column.name).and_then(Value::as_u64);
+        Extent::counted(self.num_records, nulls, self.bounds(column))
     }
-}
-
-/// The log rounds timestamps to milliseconds and decimals to floats, and leaves NaN out.
-fn has_exact_bounds(kind: &Type) -> bool {
-    matches!(kind, Type::TinyInt | Type::SmallInt | Type::Int | Type::BigInt | Type::String | Type::Date)
 }
 
 fn bounds(statistics: &Statistics, kind: &Type) -> Option<[Value; 2]> {

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrow::buffer::BooleanBuffer;
-use terrace_engine::{PartitionValues, Properties, Result};
-use terrace_sql::Schema;
+use terrace_engine::{Extent, PartitionValues, Properties, Result};
+use terrace_sql::{Column, Schema};
 
 use super::{Deleted, FileStatistics};
+use crate::files::Parts;
 
 /// Terrace's keys among a Delta table's properties start with this.
 pub(super) const PROPERTY_PREFIX: &str = "terrace.";
@@ -44,6 +45,26 @@ impl Table {
     pub fn mark_dropped(&mut self) {
         self.files.clear();
         self.properties = Properties::from([(DROPPED.to_owned(), "true".to_owned())]);
+    }
+}
+
+impl Parts for Table {
+    fn columns(&self) -> Vec<&Column> {
+        self.schema.all().collect()
+    }
+
+    fn count(&self) -> usize {
+        self.files.len()
+    }
+
+    fn extents(&self, column: &str) -> Vec<Extent> {
+        let partition = self.schema.partitions.iter().position(|partition| partition.name == column);
+        let column = self.schema.column(column);
+        let extent = |file: &DataFile| match partition.and_then(|at| file.partition.get(at)) {
+            Some(value) => Extent::constant(value.clone()),
+            None => column.map(|column| file.statistics.extent(column)).unwrap_or_default(),
+        };
+        self.files.iter().map(extent).collect()
     }
 }
 

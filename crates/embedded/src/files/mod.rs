@@ -8,7 +8,7 @@ mod writer;
 
 pub use partition::{canonical_partition, partition_scalar};
 pub use read::{read_file, row_selection};
-pub use verdict::{Verdict, verdicts};
+pub use verdict::{Parts, Verdict, verdicts};
 pub use writer::{Writer, file_prefix, prefix_of};
 
 /// Rows in a batch that Terrace decodes or gathers itself.

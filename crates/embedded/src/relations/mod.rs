@@ -1,11 +1,15 @@
 //! What a name in a query can stand for, as DataFusion tables.
 
 mod checked;
+mod known_nulls;
+mod pruning;
 mod source;
 mod spool;
 mod stored;
 
 pub use checked::checked;
+pub use known_nulls::AnswerNullTests;
+use pruning::parts_that_may_match;
 pub use source::SourceProvider;
 pub use spool::Spool;
 pub use stored::StoredProvider;

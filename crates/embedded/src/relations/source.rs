@@ -8,17 +8,34 @@ use datafusion::catalog::{Session, TableProvider};
 use datafusion::common::Result;
 use datafusion::datasource::TableType;
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
-use datafusion::logical_expr::Expr;
+use datafusion::logical_expr::{Expr, TableProviderFilterPushDown};
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::{PartitionStream, StreamingTableExec};
 use itertools::Itertools;
-use terrace_engine::{BatchSource, arrow_schema};
+use terrace_engine::{BatchSource, Extent, arrow_schema};
+use terrace_sql::Column;
 
-use super::external;
+use super::{external, parts_that_may_match};
+use crate::files::Parts;
 
 #[derive(Debug)]
 pub struct SourceProvider(pub Arc<dyn BatchSource>);
+
+impl Parts for SourceProvider {
+    fn columns(&self) -> Vec<&Column> {
+        self.0.columns().iter().collect()
+    }
+
+    fn count(&self) -> usize {
+        self.0.pieces()
+    }
+
+    fn extents(&self, column: &str) -> Vec<Extent> {
+        let position = self.0.columns().iter().position(|known| known.name == column);
+        (0..self.count()).map(|piece| position.map(|at| self.0.extent(piece, at)).unwrap_or_default()).collect()
+    }
+}
 
 #[async_trait]
 impl TableProvider for SourceProvider {
@@ -30,18 +47,23 @@ impl TableProvider for SourceProvider {
         TableType::Temporary
     }
 
+    fn supports_filters_pushdown(&self, filters: &[&Expr]) -> Result<Vec<TableProviderFilterPushDown>> {
+        Ok(vec![TableProviderFilterPushDown::Inexact; filters.len()])
+    }
+
     async fn scan(
         &self,
         state: &dyn Session,
         projection: Option<&Vec<usize>>,
-        _filters: &[Expr],
+        filters: &[Expr],
         limit: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
         let projection = projection.cloned().unwrap_or_else(|| (0..self.0.columns().len()).collect());
         let schema = Arc::new(self.schema().project(&projection)?);
-        let count = self.0.pieces().clamp(1, state.config().target_partitions());
+        let pieces = parts_that_may_match(self, filters);
+        let count = pieces.len().clamp(1, state.config().target_partitions());
         let share = |first| -> Arc<dyn PartitionStream> {
-            let pieces = (first..self.0.pieces()).step_by(count).collect();
+            let pieces = pieces.iter().copied().skip(first).step_by(count).collect();
             Arc::new(Share { source: self.0.clone(), pieces, projection: projection.clone(), schema: schema.clone() })
         };
         let shares = (0..count).map(share).collect();

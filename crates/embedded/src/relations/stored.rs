@@ -7,7 +7,7 @@ use arrow::datatypes::SchemaRef;
 use async_trait::async_trait;
 use datafusion::catalog::{Session, TableProvider};
 use datafusion::common::stats::Precision;
-use datafusion::common::{DFSchema, Result, Statistics};
+use datafusion::common::{Result, Statistics};
 use datafusion::datasource::TableType;
 use datafusion::datasource::listing::PartitionedFile;
 use datafusion::datasource::physical_plan::parquet::ParquetRowSelection;
@@ -22,30 +22,20 @@ use datafusion::physical_plan::project_schema;
 use deltalake_core::Path as ObjectPath;
 use terrace_engine::arrow_schema;
 
-use super::external;
+use super::{external, parts_that_may_match};
 use crate::delta::{DataFile, Table};
-use crate::files::{Verdict, partition_scalar, row_selection, verdicts};
+use crate::files::{partition_scalar, row_selection};
 use crate::state::disk::cannot_read;
 
 #[derive(Debug)]
 pub struct StoredProvider {
-    table: Arc<Table>,
+    pub(super) table: Arc<Table>,
     schema: SchemaRef,
 }
 
 impl StoredProvider {
     pub fn new(table: Arc<Table>) -> Self {
         Self { schema: arrow_schema(table.schema.all()), table }
-    }
-
-    fn files_that_may_match(&self, state: &dyn Session, filters: &[Expr]) -> Result<Vec<DataFile>> {
-        let schema = DFSchema::try_from(self.schema.clone())?;
-        let mut files = self.table.files.clone();
-        for filter in filters.iter().filter_map(|filter| state.create_physical_expr(filter.clone(), &schema).ok()) {
-            let mut verdicts = verdicts(&filter, &self.table.schema, &files).into_iter();
-            files.retain(|_| verdicts.next() != Some(Verdict::NoRow));
-        }
-        Ok(files)
     }
 
     fn partitioned_file(&self, file: &DataFile) -> terrace_engine::Result<PartitionedFile> {
@@ -82,7 +72,8 @@ impl TableProvider for StoredProvider {
         filters: &[Expr],
         _limit: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
-        let files = self.files_that_may_match(state, filters)?;
+        let files = parts_that_may_match(&*self.table, filters).into_iter().map(|at| &self.table.files[at]);
+        let files: Vec<_> = files.collect();
         if files.is_empty() {
             return Ok(Arc::new(EmptyExec::new(project_schema(&self.schema, projection)?)));
         }

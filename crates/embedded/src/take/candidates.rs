@@ -35,7 +35,7 @@ impl InFile {
 impl Candidates {
     pub fn find(table: &Table, condition: Option<&Condition>) -> Result<Self> {
         let verdicts = match condition {
-            Some(condition) => verdicts(&condition.on_table, &table.schema, &table.files),
+            Some(condition) => verdicts(&condition.on_table, table),
             None => vec![Verdict::EveryRow; table.files.len()],
         };
         let in_file = |(file, verdict): (&DataFile, Verdict)| {

@@ -3,9 +3,10 @@
 
 mod collect;
 mod count;
-
+mod distinct;
 mod extreme;
 mod floating;
+mod key_set;
 mod offset;
 mod rank;
 mod statistics;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use datafusion::logical_expr::expr::{AggregateFunction, WindowFunction};
 use datafusion::logical_expr::{AggregateUDF, Expr, SortExpr, WindowUDF};
+pub(crate) use distinct::count_distinct;
 
 use crate::error::{Result, invalid};
 use crate::functions::{ANY, Call, Entry, entry, names_in};

@@ -1,8 +1,11 @@
 //! Functions that choose between values.
 
+use std::sync::Arc;
+
 use arrow::array::{ArrayRef, AsArray, BooleanArray};
 use arrow::compute::kernels::zip::zip;
 use arrow::compute::{interleave, is_not_null};
+use arrow::datatypes::Float64Type;
 use datafusion::logical_expr::Operator;
 use itertools::Itertools;
 use terrace_sql::Type;
@@ -12,7 +15,7 @@ use crate::coerce::unify;
 use crate::error::{Result, invalid};
 use crate::kernel::kernel;
 use crate::nested::{presence, sortable};
-use crate::operators::{case, compare, condition};
+use crate::operators::{case, compare, condition, is_true};
 use crate::typed::{Family, Typed};
 
 pub(super) fn choose(mut call: Call) -> Result<Typed> {
@@ -69,7 +72,10 @@ pub(super) fn is_null(mut call: Call) -> Result<Typed> {
 }
 
 pub(super) fn is_nan(call: Call) -> Result<Typed> {
-    Ok(Typed::boolean(call.map1::<f64, _>(|number| Some(number.is_nan()))?.expr.is_true()))
+    let holds = kernel(call.name, vec![call.arg(0, &Type::Double)?], Type::Boolean, |args| {
+        Ok(Arc::new(BooleanArray::from_unary(args[0].as_primitive::<Float64Type>(), f64::is_nan)))
+    });
+    Ok(Typed::boolean(is_true(holds.expr)))
 }
 
 /// NULLs are skipped.

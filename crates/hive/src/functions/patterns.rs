@@ -1,5 +1,8 @@
 //! LIKE and regular expressions.
 
+use std::sync::Arc;
+
+use arrow::array::AsArray;
 use datafusion::logical_expr::{Expr, Like};
 use itertools::Itertools;
 use terrace_sql::Type;
@@ -7,6 +10,7 @@ use terrace_sql::Type;
 use super::Call;
 use crate::error::{Result, invalid};
 use crate::java_regex::{Groups, JavaRegex};
+use crate::kernel::kernel;
 use crate::typed::Typed;
 
 pub(super) fn like(call: Call) -> Result<Typed> {
@@ -37,7 +41,14 @@ fn with_backslashes(pattern: &str, escape: char) -> String {
 }
 
 pub(super) fn rlike(call: Call) -> Result<Typed> {
-    call.with_pattern::<String, _, _>(JavaRegex::new, |text, regex| Some(regex.is_match(text)))
+    let (text, pattern) = (call.arg(0, &Type::String)?, call.arg(1, &Type::String)?);
+    let Some(pattern) = pattern.constant_text() else {
+        return call.with_pattern::<String, _, _>(JavaRegex::new, |text, regex| Some(regex.is_match(text)));
+    };
+    let regex = JavaRegex::new(pattern)?;
+    Ok(kernel(&format!("rlike[{pattern}]"), vec![text], Type::Boolean, move |args| {
+        Ok(Arc::new(regex.each_is_match(args[0].as_string_view())))
+    }))
 }
 
 /// Replaces every match.

@@ -43,7 +43,7 @@ pub(crate) enum Nulls {
 
 /// Text that compares as the values do. It is not bytes, because a window cannot be ordered by those.
 pub(crate) fn encoded(values: Vec<Typed>, nulls: Nulls) -> Typed {
-    let name = format!("encode_{}_{nulls:?}", values.iter().map(|value| &value.kind).join("_"));
+    let name = encoding(nulls) + &values.iter().map(|value| &value.kind).join("_");
     kernel(&name, values, Type::String, move |columns| {
         let (rows, present): (_, Vec<_>) = (sortable(columns)?, columns.iter().map(presence).collect());
         Ok(write_texts(rows.num_rows(), |at, text| {
@@ -51,6 +51,16 @@ pub(crate) fn encoded(values: Vec<Typed>, nulls: Nulls) -> Typed {
             has_text.then(|| text.extend(rows.row(at).data().iter().copied().map(char::from)))
         }))
     })
+}
+
+/// The values of a call that [`encoded`] made with [`Nulls::Kept`].
+pub(crate) fn encoded_values(expr: &Expr) -> Option<&[Expr]> {
+    let Expr::ScalarFunction(call) = expr else { return None };
+    call.name().starts_with(&encoding(Nulls::Kept)).then_some(&call.args)
+}
+
+fn encoding(nulls: Nulls) -> String {
+    format!("encode_{nulls:?}_")
 }
 
 /// Leaves one bit pattern for NaN and one for zero.

@@ -1,5 +1,9 @@
 //! Conditions and CASE.
 
+use std::sync::Arc;
+
+use arrow::array::{Array, AsArray, BooleanArray};
+use arrow::buffer::BooleanBuffer;
 use datafusion::common::tree_node::TreeNode;
 use datafusion::logical_expr::{BinaryExpr, Case, Expr, Operator, binary_expr};
 use terrace_sql::Type;
@@ -17,6 +21,25 @@ pub(crate) fn condition(what: &str, value: Typed) -> Result<Expr> {
         Type::Void => Ok(Typed::null(&Type::Boolean)?.expr),
         kind => invalid(format!("{what} takes a condition, not {kind}")),
     }
+}
+
+/// `IS TRUE`. DataFusion's own goes a row at a time; this takes 64.
+pub(crate) fn is_true(condition: Expr) -> Expr {
+    of_true_rows("is_true", condition, |rows| BooleanArray::new(rows, None))
+}
+
+/// True where the condition is, and NULL elsewhere, so that `count` counts those rows.
+pub(crate) fn true_or_null(condition: Expr) -> Expr {
+    of_true_rows("true_or_null", condition, |rows| BooleanArray::new(rows.clone(), Some(rows.into())))
+}
+
+fn of_true_rows(name: &str, condition: Expr, result: fn(BooleanBuffer) -> BooleanArray) -> Expr {
+    let call = kernel(name, vec![Typed::boolean(condition)], Type::Boolean, move |args| {
+        let holds = args[0].as_boolean();
+        let rows = holds.nulls().map_or_else(|| holds.values().clone(), |known| holds.values() & known.inner());
+        Ok(Arc::new(result(rows)))
+    });
+    call.expr
 }
 
 /// AND or OR.

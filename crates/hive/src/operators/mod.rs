@@ -7,6 +7,6 @@ mod interval;
 mod logic;
 
 pub(crate) use arithmetic::{Arithmetic, arithmetic, bitwise, negate, number};
-pub(crate) use compare::{Nulls, canonical, comparable, compare, encoded, in_list, sort_key};
+pub(crate) use compare::{Nulls, canonical, comparable, compare, encoded, encoded_values, in_list, sort_key};
 pub(crate) use interval::{Interval, add_months};
-pub(crate) use logic::{case, condition, connect};
+pub(crate) use logic::{case, condition, connect, is_true, true_or_null};

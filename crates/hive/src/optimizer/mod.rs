@@ -1,6 +1,7 @@
-//! DataFusion's optimizer, with a guard before each rule that could change a query's answer.
+//! DataFusion's optimizer, with a guard before each rule that could change a query's answer or slow it down.
 
 mod dependencies;
+mod distinct_counts;
 mod null_safe_join;
 mod outer_join;
 
@@ -11,6 +12,7 @@ use datafusion::physical_optimizer::PhysicalOptimizerRule;
 use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
 
 use self::dependencies::ForgetDependencies;
+use self::distinct_counts::CountDistinctInPlace;
 use self::null_safe_join::PlainJoinKeys;
 use self::outer_join::HidePaddedSides;
 
@@ -32,6 +34,7 @@ fn guard(rule: &str) -> Option<Rule> {
     match rule {
         "eliminate_join" | "eliminate_duplicated_expr" | "optimize_projections" => Some(Arc::new(ForgetDependencies)),
         "extract_equijoin_predicate" => Some(Arc::new(PlainJoinKeys)),
+        "single_distinct_aggregation_to_group_by" => Some(Arc::new(CountDistinctInPlace)),
         _ => None,
     }
 }

@@ -10,7 +10,7 @@ use super::scope::{Binder, Place, lower};
 use crate::error::{Result, invalid, refuse};
 use crate::functions::{self, make_struct, struct_member, subscript};
 use crate::operators::decimal::narrow_literal;
-use crate::operators::{self, Arithmetic, Interval, case, compare, condition, connect, in_list, negate};
+use crate::operators::{self, Arithmetic, Interval, case, compare, condition, connect, in_list, is_true, negate};
 use crate::typed::Typed;
 
 const MAX_OPERATIONS: usize = 50_000;
@@ -103,10 +103,10 @@ impl Binder<'_, '_> {
         let (test, negated) = match expr {
             Sql::IsNull(value) | Sql::IsUnknown(value) => (self.bind(value)?.expr.is_null(), false),
             Sql::IsNotNull(value) | Sql::IsNotUnknown(value) => (self.bind(value)?.expr.is_not_null(), false),
-            Sql::IsTrue(value) => (self.condition(value)?.is_true(), false),
-            Sql::IsNotTrue(value) => (self.condition(value)?.is_not_true(), false),
-            Sql::IsFalse(value) => (self.condition(value)?.is_false(), false),
-            Sql::IsNotFalse(value) => (self.condition(value)?.is_not_false(), false),
+            Sql::IsTrue(value) => (is_true(self.condition(value)?), false),
+            Sql::IsNotTrue(value) => (is_true(self.condition(value)?), true),
+            Sql::IsFalse(value) => (is_true(!self.condition(value)?), false),
+            Sql::IsNotFalse(value) => (is_true(!self.condition(value)?), true),
             Sql::IsDistinctFrom(left, right) => (self.binary(left, &BinaryOperator::Spaceship, right)?.expr, true),
             Sql::IsNotDistinctFrom(left, right) => (self.binary(left, &BinaryOperator::Spaceship, right)?.expr, false),
             Sql::Between { expr, negated, low, high } => (self.between(expr, low, high)?, *negated),

@@ -33,6 +33,16 @@ impl Database {
         Self { hive, state, tables: HashMap::new(), runtime: Runtime::new().unwrap() }
     }
 
+    /// With whole batches as `db.t`, in two partitions.
+    pub fn with_batches(batches: Vec<RecordBatch>) -> Self {
+        let mut database = Self::new();
+        database.state = database.hive.session_state(SessionConfig::new().with_target_partitions(2), Arc::default());
+        let (first, second) = batches.split_at(batches.len() / 2);
+        let table = MemTable::try_new(batches[0].schema(), vec![first.to_vec(), second.to_vec()]).unwrap();
+        database.tables.insert(TableName::new("db", "t"), Arc::new(table));
+        database
+    }
+
     /// With the tables of `tests/tables.slt`.
     pub fn with_tables() -> Self {
         let mut database = Self::new();

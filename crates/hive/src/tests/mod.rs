@@ -1,6 +1,7 @@
 //! The files in `tests/slt`, and what they cannot express. The rows are Spark's, or worked out where a comment says so.
 
 mod database;
+mod fast_paths;
 mod interface;
 mod properties;
 
