@@ -38,7 +38,6 @@ impl Report for Answer<'_> {
     fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
         let Traced { title, layers, lineage } = self.traced;
         match (format, &self.finding) {
-            (Format::Text | Format::Csv, _) => self.write_text(out),
             (Format::Json, Finding::Impact { column, impact }) => {
                 write_json(&impact::json(lineage, *column, impact), out)
             }
@@ -52,6 +51,7 @@ impl Report for Answer<'_> {
             (Format::Dot, _) => render::write_dot(&self.excerpt(), out),
             (Format::Html, _) => render::write_html(&self.excerpt(), title, layers, out),
             (Format::Xlsx, _) => render::write_workbook(&self.excerpt(), out),
+            _ => self.write_text(out),
         }
     }
 
