@@ -4,14 +4,9 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use rust_xlsxwriter::{Color, Format, Workbook, XlsxError};
 use terrace_lineage::{ColumnEdge, ColumnId, Lineage, Node, Problem, TableId};
 
-use crate::Excerpt;
-
-/// Excel's limits. The first leaves room for the headings, and a cell's text is counted in UTF-16.
-const MAX_ROWS: usize = (1 << 20) - 1;
-const MAX_CELL_UNITS: usize = 32_767;
+use crate::{Excerpt, Sheets};
 
 /// Its English and Chinese names, and its width.
 type Heading = (&'static str, &'static str, u16);
@@ -25,18 +20,14 @@ const COMMENT: Heading = ("Comment", "注释", 22);
 const PLACE: Heading = ("Place", "位置", 40);
 
 pub fn write_workbook(excerpt: &Excerpt<'_>, out: &mut dyn Write) -> io::Result<()> {
-    out.write_all(&workbook(excerpt).map_err(io::Error::other)?)
-}
-
-fn workbook(excerpt: &Excerpt<'_>) -> Result<Vec<u8>, XlsxError> {
-    let mut book = Workbook::new();
+    let mut book = Sheets::default();
     for add in [add_mapping, add_tables, add_conditions, add_problems] {
         add(&mut book, excerpt)?;
     }
-    book.save_to_buffer()
+    book.write(out)
 }
 
-fn add_mapping(book: &mut Workbook, excerpt: &Excerpt<'_>) -> Result<(), XlsxError> {
+fn add_mapping(book: &mut Sheets, excerpt: &Excerpt<'_>) -> io::Result<()> {
     let lineage = excerpt.lineage;
     let sources = excerpt.column_edges.iter().copied().into_group_map_by(|edge| edge.target);
     // A column with no edge here may have one outside the excerpt.
@@ -74,7 +65,7 @@ fn column_cells(lineage: &Lineage, column: ColumnId) -> [String; 4] {
     ]
 }
 
-fn add_tables(book: &mut Workbook, excerpt: &Excerpt<'_>) -> Result<(), XlsxError> {
+fn add_tables(book: &mut Sheets, excerpt: &Excerpt<'_>) -> io::Result<()> {
     let lineage = excerpt.lineage;
     let cells = |table: TableId| {
         let table = &lineage[table];
@@ -91,7 +82,7 @@ fn add_tables(book: &mut Workbook, excerpt: &Excerpt<'_>) -> Result<(), XlsxErro
     add_sheets(book, "Tables 表映射", &[&[TARGET_TABLE][..], &facts, &[SOURCE_TABLE], &facts, &how].concat(), rows)
 }
 
-fn add_conditions(book: &mut Workbook, excerpt: &Excerpt<'_>) -> Result<(), XlsxError> {
+fn add_conditions(book: &mut Sheets, excerpt: &Excerpt<'_>) -> io::Result<()> {
     let lineage = excerpt.lineage;
     let cells = |node: Node| match node {
         Node::Column(column) => [lineage[lineage[column].table].name.to_string(), lineage[column].name.to_string()],
@@ -105,7 +96,7 @@ fn add_conditions(book: &mut Workbook, excerpt: &Excerpt<'_>) -> Result<(), Xlsx
     add_sheets(book, "Conditions 关联与过滤", &headings, rows)
 }
 
-fn add_problems(book: &mut Workbook, excerpt: &Excerpt<'_>) -> Result<(), XlsxError> {
+fn add_problems(book: &mut Sheets, excerpt: &Excerpt<'_>) -> io::Result<()> {
     let rows = excerpt.lineage.problems.iter().map(|Problem { kind, diagnostic }| {
         let place = diagnostic.span.as_ref().map(ToString::to_string).unwrap_or_default();
         vec![place, kind.name().to_owned(), diagnostic.message.clone(), diagnostic.help.clone().unwrap_or_default()]
@@ -114,43 +105,12 @@ fn add_problems(book: &mut Workbook, excerpt: &Excerpt<'_>) -> Result<(), XlsxEr
     add_sheets(book, "Problems 未解析", &headings, rows)
 }
 
-/// Rows that do not fit go on to a further sheet. Every cell is a string, so none is ever a formula.
 fn add_sheets(
-    book: &mut Workbook,
+    book: &mut Sheets,
     name: &str,
     headings: &[Heading],
     rows: impl Iterator<Item = Vec<String>>,
-) -> Result<(), XlsxError> {
-    let style = Format::new().set_bold().set_text_wrap().set_background_color(Color::RGB(0xDDE8F3));
-    let mut rows = rows.peekable();
-    for number in 1.. {
-        let sheet = book.add_worksheet();
-        sheet.set_name(if number == 1 { name.to_owned() } else { format!("{name} {number}") })?;
-        sheet.set_freeze_panes(1, 0)?.set_row_height(0, 32)?;
-        for (column, (english, chinese, width)) in (0..).zip(headings) {
-            sheet.write_string_with_format(0, column, format!("{english}\n{chinese}"), &style)?;
-            sheet.set_column_width(column, *width)?;
-        }
-        let mut last_row = 0;
-        for cells in rows.by_ref().take(MAX_ROWS) {
-            last_row += 1;
-            for (column, text) in (0..).zip(cells).filter(|(_, text)| !text.is_empty()) {
-                sheet.write_string(last_row, column, fitted(text))?;
-            }
-        }
-        sheet.autofilter(0, 0, last_row, headings.len() as u16 - 1)?;
-        if rows.peek().is_none() {
-            break;
-        }
-    }
-    Ok(())
-}
-
-/// No text has more UTF-16 units than bytes.
-fn fitted(text: String) -> String {
-    const MARK: &str = " ... (cut: too long for a cell)";
-    if text.len() <= MAX_CELL_UNITS {
-        return text;
-    }
-    format!("{}{MARK}", &text[..text.floor_char_boundary(MAX_CELL_UNITS - MARK.len())])
+) -> io::Result<()> {
+    let headings = headings.iter().map(|(english, chinese, width)| (format!("{english}\n{chinese}"), *width));
+    book.add(name, &headings.collect_vec(), rows)
 }
