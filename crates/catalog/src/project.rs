@@ -10,7 +10,7 @@ use chrono_tz::Tz;
 use terrace_sql::{Diagnostic, Query, Source, Span, TableName, Variables};
 
 use crate::variables::{environment, spell_date, variables};
-use crate::{BatchDate, Calendar, ColumnNote, Layer, Standards, Table, layer_by_name};
+use crate::{BatchDate, Calendar, ColumnNote, Layer, Operations, Standards, Table, layer_by_name};
 
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -29,6 +29,7 @@ pub struct Project {
     /// Lowest first.
     pub layers: Vec<Layer>,
     pub standards: Standards,
+    pub operations: Operations,
     pub(crate) own_variables: Vec<(String, Span)>,
 }
 

@@ -1,6 +1,8 @@
 //! From a folder to a [`Project`] or a [`Survey`]: settings first, then DDL, then the YAML that is checked against it.
 
+mod alerts;
 mod chain;
+mod channel;
 mod columns;
 mod ddl;
 mod json_schema;
@@ -13,6 +15,7 @@ mod origin;
 mod preset;
 mod rule;
 mod rule_kinds;
+mod schedule;
 mod settings;
 mod standards;
 mod survey;
@@ -128,6 +131,7 @@ fn model(
         views: declared.views,
         layers: preset.layers.iter().map(layer).collect(),
         standards: preset.standards.clone(),
+        operations: settings.operations.clone(),
         own_variables: settings.variables.clone(),
     }
 }

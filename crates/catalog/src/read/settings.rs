@@ -8,11 +8,13 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use terrace_sql::{Dialect, Span, Variables, fill, nearest};
 
 use super::Purpose;
+use super::alerts::{ALERTS, operations};
 use super::key::{Key, Shape, key, names};
 use super::node::{Fields, Node};
 use super::preset::PRESETS;
+use super::schedule::{REPORTS, SCHEDULE};
 use crate::variables::{environment, explain_date, spell_date, variables};
-use crate::{Calendar, Period, When};
+use crate::{Calendar, Operations, Period, When};
 
 pub(super) const KEYS: &[Key] = &[
     key("name", Shape::Text, "The project's name.").required(),
@@ -26,12 +28,15 @@ pub(super) const KEYS: &[Key] = &[
     key("tasks", Shape::Named(&Shape::Map(&[WHEN, ARGS])), "Settings of single scripts, by path."),
     key("state", Shape::Text, "The folder of the warehouse and its run log, in place of .terrace."),
     key("engine", Shape::Text, "What runs the SQL: embedded."),
+    SCHEDULE,
+    ALERTS,
+    REPORTS,
 ];
 pub(super) const WHEN: Key = key("when", Shape::Choice(|| names(&When::NAMES)), "On which dates the task is due.");
 const ARGS: Key = key("args", Shape::TEXTS, "The arguments that a shell script is called with, for lineage and check.");
 const PERIODS: [(&str, Period); 4] =
     [("hour", Period::Hour), ("day", Period::Day), ("month", Period::Month), ("year", Period::Year)];
-const UNBUILT_KEYS: [&str; 4] = ["sources", "rules", "alerts", "schedule"];
+const UNBUILT_KEYS: [&str; 2] = ["sources", "rules"];
 
 /// A setting that is mistaken has its default here, so that the other files can still be checked.
 pub(super) struct Settings<'a> {
@@ -45,6 +50,7 @@ pub(super) struct Settings<'a> {
     pub exclude: Gitignore,
     pub tasks: Vec<Task<'a>>,
     pub state: Option<PathBuf>,
+    pub operations: Operations,
 }
 
 /// An entry of `tasks`.
@@ -74,6 +80,7 @@ impl<'a> Settings<'a> {
             exclude: fields.read("exclude", exclude).unwrap_or_else(Gitignore::empty),
             tasks: tasks.filter_map(|(path, node)| task(path, node, purpose)).collect(),
             state: fields.read("state", |node| state(node, &variables(&own, environment), purpose)),
+            operations: operations(&fields, &trial_variables(&calendar, &own)),
             variables: own,
             calendar,
         })

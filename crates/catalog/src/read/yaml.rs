@@ -39,7 +39,7 @@ impl Mistakes {
             (place, mistake.message.clone())
         });
         mistakes.dedup();
-        mistakes
+        mistakes.into_iter().map(crate::secret::conceal).collect()
     }
 }
 

@@ -3,6 +3,7 @@
 mod dates;
 mod ddl;
 mod loads;
+mod operations;
 mod rules;
 mod settings;
 mod survey;
