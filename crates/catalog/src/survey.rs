@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use terrace_sql::{Diagnostic, Dialect, Source, Variables};
 
-use crate::{Project, When};
+use crate::{Indicators, Project, When};
 
 #[derive(Clone, Debug)]
 pub struct Survey {
@@ -24,9 +24,9 @@ pub struct Survey {
     pub problems: Vec<Diagnostic>,
     /// Mistakes in quality rules. They would stop a run, and take nothing from lineage.
     pub rule_problems: Vec<Diagnostic>,
-    /// Every file of `tables/`, `standards/` and `indicators/`.
+    /// terrace.yaml, and every file of `tables/`, `standards/` and `indicators/`.
     pub yaml: Vec<Arc<Source>>,
-    pub indicator_files: Vec<Arc<Source>>,
+    pub indicators: Indicators,
     pub(crate) basis: crate::read::Basis,
 }
 

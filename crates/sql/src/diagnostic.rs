@@ -51,7 +51,7 @@ impl Diagnostic {
 }
 
 /// The first line of a span, which is enough to find the rest by.
-fn excerpt<'a>(
+pub fn excerpt<'a>(
     span: &'a Span,
     kind: AnnotationKind,
     label: Option<&'a str>,

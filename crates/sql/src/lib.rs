@@ -2,6 +2,7 @@
 
 mod diagnostic;
 mod dialect;
+mod layout;
 mod lex;
 pub mod limits;
 mod name;
@@ -18,8 +19,9 @@ mod tests;
 mod types;
 mod variables;
 
-pub use diagnostic::{Diagnostic, nearest};
+pub use diagnostic::{Diagnostic, excerpt, nearest};
 pub use dialect::Dialect;
+pub use layout::{Flaw, Layout};
 pub use name::{TableName, quote_name, quote_text};
 pub use pattern::ColumnPattern;
 pub use query::{Expression, Query, SortKeys};

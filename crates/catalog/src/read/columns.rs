@@ -7,8 +7,8 @@ use sqlparser::ast::{AccessExpr, Expr, visit_expressions};
 use terrace_sql::{Diagnostic, Expression, Span, TableName, Variables};
 
 use super::node::{Node, suggest};
-use crate::Table;
 use crate::variables::explain_date;
+use crate::{Named, Table};
 
 /// Words that are not columns although they stand where one could.
 const KEYWORDS: [&str; 13] = [
@@ -84,6 +84,13 @@ impl Columns {
 
     /// The text of a condition on one row of the table.
     pub fn condition(&self, node: Node<'_>, variables: &Variables) -> Option<Span> {
+        let (_, names) = Self::names_in(node, variables)?;
+        names.into_iter().for_each(|name| _ = node.keep(self.check(&name.text, name.span)));
+        node.text_span()
+    }
+
+    /// An expression with no subquery, and the names that stand in it where a column could.
+    pub fn names_in(node: Node<'_>, variables: &Variables) -> Option<(Expression, Vec<Named>)> {
         let text = node.text_span()?;
         let expression = node.keep(Expression::parse_filled(&text, variables).map_err(explain_date))?;
         let mut names = Vec::new();
@@ -106,9 +113,8 @@ impl Columns {
         if subquery.is_break() {
             return node.fail("a subquery in a rule is not supported yet", "test only the columns of the row");
         }
-        for name in names.iter().filter(|name| !not_columns.iter().any(|word| word.eq_ignore_ascii_case(&name.value))) {
-            node.keep(self.check(&name.value.to_lowercase(), text.source.locate(name.span)));
-        }
-        Some(text)
+        names.retain(|name| !not_columns.iter().any(|word| word.eq_ignore_ascii_case(&name.value)));
+        let named = names.iter().map(|it| Named { text: it.value.to_lowercase(), span: text.source.locate(it.span) });
+        Some((expression, named.collect()))
     }
 }

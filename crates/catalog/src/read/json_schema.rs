@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::key::{Key, Shape};
-use super::{settings, standards, table};
+use super::{indicator, settings, standards, table};
 
 /// A kind of YAML file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,16 +11,18 @@ pub enum SchemaKind {
     Project,
     Table,
     Standards,
+    Indicators,
 }
 
 impl SchemaKind {
-    pub const ALL: [Self; 3] = [Self::Project, Self::Table, Self::Standards];
+    pub const ALL: [Self; 4] = [Self::Project, Self::Table, Self::Standards, Self::Indicators];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Project => "project",
             Self::Table => "table",
             Self::Standards => "standards",
+            Self::Indicators => "indicators",
         }
     }
 
@@ -30,6 +32,7 @@ impl SchemaKind {
             Self::Project => super::SETTINGS_FILE,
             Self::Table => "tables/**/*.yaml",
             Self::Standards => "standards/**/*.yaml",
+            Self::Indicators => "indicators/**/*.yaml",
         }
     }
 }
@@ -40,6 +43,7 @@ pub fn json_schema(kind: SchemaKind, check_rules: &[&str]) -> Value {
     let body = match kind {
         SchemaKind::Project => of_map(settings::KEYS),
         SchemaKind::Table => or_null(of(table::TABLE)),
+        SchemaKind::Indicators => or_null(of_map(indicator::KEYS)),
         SchemaKind::Standards => {
             let mut body = or_null(of_map(standards::KEYS));
             let rules = &mut body["properties"][standards::CHECK_RULES];

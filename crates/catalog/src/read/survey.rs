@@ -91,6 +91,11 @@ fn assemble(
     // What comes to light only now, such as a default that does not suit a table, does not stop a survey.
     stops.move_to(&problems);
 
+    // With no terrace.yaml, a folder of that name may be some other tool's.
+    let unheeded = Mistakes::default();
+    let mistakes = if is_configured { &problems } else { &unheeded };
+    let indicators = super::indicator::indicators(&found.indicators, &settings.trial_variables(), mistakes);
+
     let variables = settings.timeless_variables();
     let filled = |args: &Vec<Span>| args.iter().map(|arg| fill(arg, &variables).text).collect();
     let file = |(source, task): (_, Option<&Task<'_>>)| SurveyedFile {
@@ -106,8 +111,8 @@ fn assemble(
         variables,
         problems: problems.into_sorted(),
         rule_problems: rule_problems.into_sorted(),
-        yaml: [found.tables, basis.standards.clone(), found.indicators.clone()].concat(),
-        indicator_files: found.indicators,
+        yaml: [vec![basis.settings.clone()], found.tables, basis.standards.clone(), found.indicators].concat(),
+        indicators,
         basis,
     })
 }

@@ -14,8 +14,8 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 pub(crate) use cut::cut;
-pub(crate) use split::split;
 use split::{Form, Literal};
+pub(crate) use split::{Piece, split};
 use sqlparser::keywords::{ALL_KEYWORDS, ALL_KEYWORDS_INDEX, Keyword};
 use sqlparser::tokenizer::{Span as TreeSpan, Token, TokenWithSpan, Word};
 
@@ -42,6 +42,20 @@ pub(crate) fn tokens(filled: &Filled, syntax: &Syntax) -> Result<Vec<TokenWithSp
     depth::check(&tokens[1..], filled.source())?;
     standardise_windows(&mut tokens);
     Ok(tokens)
+}
+
+/// The tokens before a quote that is never closed, and that quote's offset in the file, if there is one. `None` if
+/// anything else is no token.
+pub(crate) fn up_to_open_quote(filled: &Filled, syntax: &Syntax) -> Option<(Vec<TokenWithSpan>, Option<usize>)> {
+    let mut lexer = Lexer::new(filled, syntax);
+    while let Some(start) = lexer.skip_blanks().ok()? {
+        if split::literal(lexer.rest(), syntax).is_some_and(|literal| literal.length(lexer.rest()).is_none()) {
+            return Some((lexer.tokens.split_off(1), Some(filled.span(start..start).range.start)));
+        }
+        let token = lexer.token().ok()?;
+        lexer.push(token, start..lexer.at);
+    }
+    Some((lexer.tokens.split_off(1), None))
 }
 
 /// Names and dots alone, quotes or no quotes: what can be told of text that has no proper tokens.
