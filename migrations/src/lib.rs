@@ -1,13 +1,24 @@
 //! The database's schema, step by step. A released step never changes, and each works on SQLite and PostgreSQL alike.
 
 mod m0001_run_log;
+mod m0002_quality_history;
 
+use sea_orm_migration::prelude::{Index, IndexCreateStatement};
 use sea_orm_migration::{MigrationTrait, MigratorTrait};
 
 pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_run_log::Migration)]
+        vec![Box::new(m0001_run_log::Migration), Box::new(m0002_quality_history::Migration)]
     }
+}
+
+fn index(table: &'static str, columns: &[&'static str]) -> IndexCreateStatement {
+    let mut index = Index::create();
+    index.name(format!("{table}_by_{}", columns.join("_"))).table(table);
+    for column in columns {
+        index.col(*column);
+    }
+    index
 }

@@ -57,6 +57,12 @@ impl BatchDate {
         instant(self.end(), zone)
     }
 
+    /// The first time after this period's end that the zone's clock shows `time`.
+    pub fn deadline(self, time: NaiveTime, zone: Tz) -> DateTime<Utc> {
+        let same_day = self.end().date().and_time(time);
+        instant(if same_day > self.end() { same_day } else { same_day + TimeDelta::days(1) }, zone)
+    }
+
     /// So many periods later, or earlier if negative. Years have four digits, so no `i16` leaves chrono's range.
     #[must_use]
     pub fn plus(self, periods: i16) -> Self {

@@ -18,4 +18,4 @@ mod verdict;
 
 pub use audit::{Batch, audit, not_computed, verify_chains};
 pub use kept::{KeptMeasure, MeasureStore};
-pub use result::{Band, Point, RuleResult, Samples, Status, Unit};
+pub use result::{Acceptance, Band, Point, RuleResult, Samples, Status, Unit};

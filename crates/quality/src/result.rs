@@ -38,6 +38,15 @@ pub struct RuleResult {
     pub point: Option<Point>,
     #[serde(default, skip_serializing_if = "Samples::is_empty")]
     pub samples: Samples,
+    /// Who had the batch published in spite of this result, which then no longer blocks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<Acceptance>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Acceptance {
+    pub by: String,
+    pub reason: String,
 }
 
 impl RuleResult {
@@ -59,6 +68,16 @@ impl RuleResult {
             message: String::new(),
             point: None,
             samples: Samples::default(),
+            accepted: None,
+        }
+    }
+
+    /// Whether someone must look at it: all but a pass, and a lack of data that is allowed.
+    pub fn is_trouble(&self) -> bool {
+        match self.status {
+            Status::Pass => false,
+            Status::NoData => self.blocks || self.accepted.is_some(),
+            Status::Warn | Status::Fail | Status::Error => true,
         }
     }
 }

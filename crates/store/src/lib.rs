@@ -1,30 +1,67 @@
-//! Runs, tasks and rule results in a database. Any number of processes may use one store at a time.
+//! Runs, rule results, measures and incidents in a database. Any number of processes may use one store at a time.
 
+mod batches;
+mod clock;
 mod entity;
 mod error;
+mod incidents;
+mod measures;
 mod open;
 mod record;
 mod results;
 mod runs;
+mod stale;
 mod tasks;
 #[cfg(test)]
 mod tests;
 
 use std::path::PathBuf;
 
+pub use batches::Batch;
+pub use clock::Clock;
 pub use error::{Error, Result};
-pub use record::{RunStatus, TaskRecord, TaskStatus};
-use sea_orm::{DatabaseConnection, DbErr};
+pub use incidents::{Incident, IncidentKind, Incidents, Note, Response, Signature};
+pub use record::{BatchId, Change, Concern, Input, RunStatus, TaskRecord, TaskStatus};
+pub use results::{SLA, StoredResult};
+use sea_orm::{DatabaseConnection, DatabaseTransaction, DbErr};
+use serde::de::DeserializeOwned;
+pub use stale::StaleBatch;
 
 /// Clones share one connection. A write is durable when its call returns.
 #[derive(Clone, Debug)]
 pub struct Store {
     database: DatabaseConnection,
     path: PathBuf,
+    clock: Clock,
 }
 
 impl Store {
+    pub fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
     fn explain(&self, cause: DbErr) -> Error {
         Error::new(&self.path, &cause)
     }
+
+    /// Starts a transaction that [`Self::commit`] ends.
+    async fn begin(&self) -> Result<DatabaseTransaction> {
+        self.begin_write().await.map_err(|cause| self.explain(cause))
+    }
+
+    /// Keeps what the transaction wrote if that went well, and otherwise none of it.
+    async fn commit<T>(&self, transaction: DatabaseTransaction, written: Result<T, DbErr>) -> Result<T> {
+        let written = written.map_err(|cause| self.explain(cause))?;
+        transaction.commit().await.map_err(|cause| self.explain(cause))?;
+        Ok(written)
+    }
+}
+
+/// Reads back a column that holds what `Display` wrote of an enum.
+fn from_word<T: DeserializeOwned>(word: String) -> Result<T, DbErr> {
+    serde_json::from_value(word.into()).map_err(damaged)
+}
+
+fn damaged(cause: serde_json::Error) -> DbErr {
+    DbErr::Json(cause.to_string())
 }

@@ -11,19 +11,19 @@ use sea_orm::{
 use sea_orm_migration::{MigratorTrait, SchemaManager, seaql_migrations};
 use terrace_migrations::Migrator;
 
-use crate::{Error, Result, Store};
+use crate::{Clock, Error, Result, Store};
 
 /// How long to wait for another process's write.
 const PATIENCE: Duration = Duration::from_secs(30);
 
 impl Store {
     /// Opens the SQLite database at `path`, creating it and its folder if need be.
-    pub async fn open(path: impl AsRef<Path>) -> Result<Self> {
+    pub async fn open(path: impl AsRef<Path>, clock: Clock) -> Result<Self> {
         let path = path.as_ref().to_owned();
         if let Some(Err(cause)) = path.parent().map(std::fs::create_dir_all) {
             return Err(Error::Other { path, cause: format!("cannot create its folder: {cause}") });
         }
-        let store = Self { database: connect(&path).await?, path };
+        let store = Self { database: connect(&path).await?, path, clock };
 
         let known: Vec<_> = Migrator::migrations().iter().map(|step| step.name().to_owned()).collect();
         let applied = store.applied_steps().await.map_err(|cause| store.explain(cause))?;

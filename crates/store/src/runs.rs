@@ -1,6 +1,5 @@
 //! A run is one command that loads or audits.
 
-use chrono::Utc;
 use sea_orm::ActiveValue::Set;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
@@ -15,7 +14,7 @@ impl Store {
             id: Set(id.to_owned()),
             command: Set(command.to_owned()),
             status: Set(RUNNING.to_owned()),
-            started_at: Set(Utc::now()),
+            started_at: Set(self.clock.now()),
             finished_at: Set(None),
         };
         Entity::insert(run).exec_without_returning(&self.database).await.map_err(|cause| self.explain(cause))?;
@@ -25,7 +24,7 @@ impl Store {
     /// The first ending stands: a run that finishes while another process takes it for dead is not `interrupted`.
     pub async fn finish_run(&self, id: &str, status: RunStatus) -> Result<()> {
         let ending =
-            ActiveModel { status: Set(status.to_string()), finished_at: Set(Some(Utc::now())), ..Default::default() };
+            ActiveModel { status: Set(status.to_string()), finished_at: Set(Some(self.clock.now())), ..Default::default() };
         let update = Entity::update_many().set(ending).filter(Column::Id.eq(id)).filter(Column::Status.eq(RUNNING));
         update.exec(&self.database).await.map_err(|cause| self.explain(cause))?;
         Ok(())

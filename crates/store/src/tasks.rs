@@ -1,57 +1,62 @@
-//! Every attempt at a task, and what has been published.
+//! Recording an attempt at a task, with all that follows from it.
 
 use itertools::Itertools;
-use sea_orm::{ColumnTrait, DbErr, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, Select};
+use sea_orm::{ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel, QueryFilter};
 
 use crate::entity::task::{Column, Entity, Model};
 use crate::entity::{insert_all, task_version};
-use crate::results::Attempt;
-use crate::{Result, Store, TaskRecord, TaskStatus};
+use crate::incidents::Ledger;
+use crate::results::Audit;
+use crate::{Result, Store, TaskRecord, TaskStatus, measures, stale};
 
 impl Store {
-    /// Records the attempt with its versions and results, all or nothing. An `id` that is known changes nothing.
+    /// Records the attempt with its results, measures and incidents, all or nothing. A known `id` changes nothing.
     pub async fn record_task(&self, record: &TaskRecord) -> Result<()> {
-        self.insert_task(record).await.map_err(|cause| self.explain(cause))
+        let transaction = self.begin().await?;
+        let written = self.insert_task(&transaction, record).await;
+        self.commit(transaction, written).await
     }
 
-    /// An attempt that fails leaves the last good data in place, so it does not undo an earlier publish.
-    pub async fn has_published(&self, task: &str, date: &str) -> Result<bool> {
-        let found = published(task).filter(Column::Date.eq(date)).one(&self.database).await;
-        Ok(found.map_err(|cause| self.explain(cause))?.is_some())
-    }
-
-    /// Each date once, oldest first.
-    pub async fn published_dates(&self, task: &str) -> Result<Vec<String>> {
-        let dates = published(task).select_only().column(Column::Date).distinct().order_by_asc(Column::Date);
-        dates.into_tuple().all(&self.database).await.map_err(|cause| self.explain(cause))
-    }
-
-    async fn insert_task(&self, record: &TaskRecord) -> Result<(), DbErr> {
-        let task = Model {
-            id: record.id.clone(),
-            run_id: record.run.clone(),
-            task: record.task.clone(),
-            date: record.date.clone(),
-            status: record.status.to_string(),
-            row_count: record.rows.map(u64::cast_signed),
-            started_at: record.started_at,
-            seconds: record.seconds,
-            error: record.error.clone(),
-        };
-        let transaction = self.begin_write().await?;
-        if Entity::find_by_id(&record.id).one(&transaction).await?.is_none() {
-            insert_all(&transaction, vec![task.into_active_model()]).await?;
-            insert_all(&transaction, versions(record)).await?;
-            let attempt =
-                Attempt { run: &record.run, task: Some(&record.id), date: &record.date, at: record.started_at };
-            attempt.keep(&transaction, &record.results).await?;
+    async fn insert_task(&self, transaction: &DatabaseTransaction, record: &TaskRecord) -> Result<(), DbErr> {
+        let same_batch = Entity::find().filter(Column::Task.eq(&record.task)).filter(Column::Date.eq(&record.date));
+        let earlier = same_batch.all(transaction).await?;
+        if earlier.iter().any(|attempt| attempt.id == record.id) {
+            return Ok(());
         }
-        transaction.commit().await
+        insert_all(transaction, vec![row(record, earlier.len()).into_active_model()]).await?;
+        insert_all(transaction, versions(record)).await?;
+
+        let at = record.ended_at.unwrap_or(record.started_at);
+        let audit = Audit { run: &record.run, task: Some(&record.id), date: &record.date, at };
+        let written = record.written.iter().map(|(table, _)| table);
+        let standing = audit.keep(transaction, written, &record.results).await?;
+        let was_published = earlier.iter().any(|attempt| attempt.status == TaskStatus::Ok.to_string());
+        let ledger = Ledger { transaction, date: &record.date, now: self.clock.now(), concerns: &record.concerns };
+        ledger.enter_attempt(record, &standing, was_published).await?;
+        if record.status == TaskStatus::Ok {
+            measures::replace(transaction, record).await?;
+            stale::note_publish(transaction, record).await?;
+        }
+        Ok(())
     }
 }
 
-fn published(task: &str) -> Select<Entity> {
-    Entity::find().filter(Column::Task.eq(task)).filter(Column::Status.eq(TaskStatus::Ok.to_string()))
+fn row(record: &TaskRecord, earlier_attempts: usize) -> Model {
+    Model {
+        id: record.id.clone(),
+        run_id: record.run.clone(),
+        task: record.task.clone(),
+        date: record.date.clone(),
+        status: record.status.to_string(),
+        row_count: record.rows.map(u64::cast_signed),
+        started_at: record.started_at,
+        seconds: record.seconds,
+        error: record.error.clone(),
+        attempt: earlier_attempts as i64,
+        ended_at: record.ended_at,
+        blocked_by: record.blocked_by.as_ref().map(|cause| cause.task.clone()),
+        blocked_by_date: record.blocked_by.as_ref().map(|cause| cause.date.clone()),
+    }
 }
 
 fn versions(record: &TaskRecord) -> Vec<task_version::ActiveModel> {

@@ -1,21 +1,27 @@
 //! The database's rows, as `migrations/` lays them out.
 
+pub mod batch_input;
+pub mod incident;
+pub mod incident_date;
+pub mod incident_note;
+pub mod measure;
 pub mod rule_result;
 pub mod run;
+pub mod table_change;
 pub mod task;
 pub mod task_version;
 
 use sea_orm::{ActiveModelTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel};
 
 /// Keeps each statement well under the databases' limits on bound values.
-const ROWS_PER_INSERT: usize = 500;
+pub const ROWS_PER_STATEMENT: usize = 500;
 
 pub async fn insert_all<A>(transaction: &DatabaseTransaction, rows: Vec<A>) -> Result<(), DbErr>
 where
     A: ActiveModelTrait + Send + Sync,
     <A::Entity as EntityTrait>::Model: IntoActiveModel<A>,
 {
-    for rows in rows.chunks(ROWS_PER_INSERT) {
+    for rows in rows.chunks(ROWS_PER_STATEMENT) {
         A::Entity::insert_many(rows.to_vec()).exec_without_returning(transaction).await?;
     }
     Ok(())

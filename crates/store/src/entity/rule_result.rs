@@ -21,6 +21,8 @@ pub struct Model {
     pub severity: String,
     pub blocks: bool,
     pub message: String,
+    /// The result's other fields, as a JSON object.
+    pub details: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

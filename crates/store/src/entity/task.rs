@@ -13,6 +13,12 @@ pub struct Model {
     pub started_at: DateTimeUtc,
     pub seconds: f64,
     pub error: Option<String>,
+    /// How many attempts at this task and date were recorded before it.
+    pub attempt: i64,
+    /// Unknown of attempts that the first release recorded.
+    pub ended_at: Option<DateTimeUtc>,
+    pub blocked_by: Option<String>,
+    pub blocked_by_date: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

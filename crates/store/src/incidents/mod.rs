@@ -1,10 +1,16 @@
 //! One trouble, however many runs and dates meet it.
 
+mod ledger;
+mod read;
+mod respond;
+
 use std::fmt;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use terrace_catalog::Severity;
+
+pub(crate) use self::ledger::Ledger;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Incident {
