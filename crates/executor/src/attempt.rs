@@ -1,21 +1,23 @@
 //! One task on one date: write, audit, publish, record.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use chrono::{DateTime, Utc};
 use terrace_catalog::BatchDate;
 use terrace_engine::{Access, Session};
-use terrace_lineage::{Task, Work, resolve_script};
-use terrace_store::{TaskRecord, TaskStatus};
+use terrace_lineage::{Task, TaskGraph, Work, resolve_script};
+use terrace_sql::Diagnostic;
+use terrace_store::{BatchId, TaskRecord, TaskStatus};
 use tokio::sync::{OwnedRwLockReadGuard, RwLock};
 use uuid::Uuid;
 
 use crate::audit::Step;
+use crate::built_on::BuiltOn;
+use crate::concerns::{concern, concerns, without_values};
 use crate::context::Context;
-use crate::journal::Journal;
+use crate::journal::{Journal, Published};
 use crate::script::{self, Runner};
-use crate::{Result, TaskReport, Warehouse, load};
+use crate::{Accept, Result, TaskReport, Warehouse, load};
 
 /// What the attempts of one run share.
 pub struct Run {
@@ -23,6 +25,7 @@ pub struct Run {
     pub journal: Journal,
     pub id: String,
     pub replay: bool,
+    pub accept: Option<Accept>,
     /// Held from the start of a publish until it is reported, so that an interrupted run can wait for those alone.
     pub publishing: Arc<RwLock<()>>,
 }
@@ -31,56 +34,86 @@ pub struct Outcome {
     pub report: TaskReport,
     /// The later dates that it replayed and published.
     pub replayed: Vec<BatchDate>,
+    pub will_retry: bool,
     _publishing: Option<OwnedRwLockReadGuard<()>>,
 }
 
-struct Attempt<'a> {
+/// Why a task has not published.
+pub enum Setback {
+    Failed { problem: Diagnostic, will_retry: bool },
+    Blocked { why: String, root: BatchId },
+    /// With a note, if that leaves the date stale.
+    Skipped(Option<String>),
+}
+
+pub struct Attempt<'a> {
     run: &'a Run,
+    graph: &'a TaskGraph,
+    position: usize,
     task: &'a Task,
     date: BatchDate,
     started_at: DateTime<Utc>,
-    clock: Instant,
     steps: Vec<Step>,
     notes: Vec<String>,
 }
 
-impl Run {
-    pub async fn attempt(&self, task: &Task, date: BatchDate) -> Outcome {
-        let mut attempt = Attempt::new(self, task, date);
+impl<'a> Attempt<'a> {
+    pub fn new(run: &'a Run, graph: &'a TaskGraph, position: usize, date: BatchDate, started_at: DateTime<Utc>) -> Self {
+        let task = &graph.tasks()[position];
+        Self { run, graph, position, task, date, started_at, steps: Vec::new(), notes: Vec::new() }
+    }
+
+    /// `may_retry`: whether a failure that may pass by itself is to be followed by another attempt.
+    pub async fn make(mut self, may_retry: bool) -> Outcome {
         let mut publishing = None;
         let published = async {
-            let session = attempt.stage().await?;
-            publishing = Some(self.publishing.clone().read_owned().await);
-            attempt.publish(session).await
+            let (session, built_on) = self.stage().await?;
+            publishing = Some(self.run.publishing.clone().read_owned().await);
+            self.publish(session, &built_on).await
         };
-        let (status, error, replayed) = match published.await {
+        let (report, replayed, will_retry) = match published.await {
             Ok(()) => {
-                (TaskStatus::Ok, None, attempt.steps.iter().map(|step| step.date).filter(|it| *it > date).collect())
+                let replayed = self.steps.iter().map(|step| step.date).filter(|date| *date > self.date).collect();
+                let record = self.record(self.own_step());
+                (self.report(record), replayed, false)
             }
-            Err(problem) => (TaskStatus::Failed, Some(problem.to_string()), Vec::new()),
+            Err(problem) => {
+                // The same rows would breach the same rule, and the same script has the same mistake.
+                let is_settled = self.steps.iter().any(|step| step.is_blocked) || !self.task.problems.is_empty();
+                let will_retry = may_retry && !is_settled;
+                (self.give_up(Setback::Failed { problem, will_retry }).await, Vec::new(), will_retry)
+            }
         };
-        Outcome { report: attempt.report(status, error).await, replayed, _publishing: publishing }
+        Outcome { report, replayed, will_retry, _publishing: publishing }
     }
 
-    /// Reports a task that is not run.
-    pub async fn pass_over(&self, task: &Task, date: BatchDate, status: TaskStatus, why: Option<String>) -> TaskReport {
-        let mut attempt = Attempt::new(self, task, date);
-        if status == TaskStatus::Skipped {
-            attempt.notes.extend(why);
-            return attempt.report(status, None).await;
+    /// Records that the task has not published. What is published is recorded by its receipt.
+    pub async fn give_up(mut self, setback: Setback) -> TaskReport {
+        let mut record = TaskRecord { rows: None, ..self.record(self.own_step()) };
+        match setback {
+            Setback::Failed { problem, will_retry } => {
+                let concern = |table| concern(&self.run.warehouse.project, self.graph, table);
+                record.concerns = self.task.outputs().into_iter().map(concern).collect();
+                (record.status, record.will_retry) = (TaskStatus::Failed, will_retry);
+                (record.cause, record.error) = (Some(without_values(&problem.message)), Some(problem.to_string()));
+            }
+            Setback::Blocked { why, root } => {
+                (record.status, record.error, record.blocked_by) = (TaskStatus::Blocked, Some(why), Some(root));
+            }
+            Setback::Skipped(note) => {
+                record.status = TaskStatus::Skipped;
+                self.notes.extend(note);
+            }
         }
-        attempt.report(status, why).await
-    }
-}
-
-impl<'a> Attempt<'a> {
-    fn new(run: &'a Run, task: &'a Task, date: BatchDate) -> Self {
-        Self { run, task, date, started_at: Utc::now(), clock: Instant::now(), steps: Vec::new(), notes: Vec::new() }
+        if let Err(cause) = self.run.journal.store.record_task(&record).await {
+            self.notes.push(format!("this could not be recorded: {cause}"));
+        }
+        self.report(record)
     }
 
     /// Writes and audits.
-    async fn stage(&mut self) -> Result<Box<dyn Session>> {
-        let Self { run, task, date, .. } = *self;
+    async fn stage(&mut self) -> Result<(Box<dyn Session>, BuiltOn)> {
+        let Self { run, graph, position, task, date, .. } = *self;
         let project = &run.warehouse.project;
         if let Some(problem) = task.problems.first() {
             return Err(problem.clone());
@@ -97,56 +130,66 @@ impl<'a> Attempt<'a> {
             holder: run.warehouse.holder(&format!("the run of {} for {date}", task.name)),
         });
         let session = session.await?;
-        let context = Context::new(project, session.as_ref());
-        let staged = match &task.work {
-            Work::Load(name) => load::run(&context, &project.tables[name], date, run.replay, &mut self.steps).await,
-            Work::Script(_) => Runner::run_task(&context, task, date, &statements, &mut self.steps).await,
+        let mut context = Context::new(project, session.as_ref());
+        context.accept = run.accept.as_ref();
+        let steps = &mut self.steps;
+        let staged = async {
+            match &task.work {
+                Work::Load(name) => load::run(&context, &project.tables[name], date, run.replay, steps).await?,
+                Work::Script(_) => Runner::run_task(&context, task, date, &statements, steps).await?,
+            }
+            let has_readers = graph.tasks()[position..].iter().any(|later| later.upstream.contains(&position));
+            context.built_on(task, &steps.iter().map(|step| step.date).collect::<Vec<_>>(), has_readers).await
         };
+        let staged = staged.await;
         self.notes = context.into_notes();
-        staged.map(|()| session)
+        staged.map(|built_on| (session, built_on))
     }
 
-    async fn publish(&mut self, session: Box<dyn Session>) -> Result<()> {
+    async fn publish(&mut self, session: Box<dyn Session>, built_on: &BuiltOn) -> Result<()> {
         let read = session.versions_read();
-        let record = |step| TaskRecord { read: read.clone(), ..self.record(Some(step), TaskStatus::Ok, None) };
-        let records: Vec<_> = self.steps.iter().map(record).collect();
+        let record = |step: &Step| TaskRecord {
+            read: read.clone(),
+            concerns: concerns(&self.run.warehouse.project, self.graph, &step.results),
+            inputs: built_on.inputs(step.date),
+            changes: built_on.changes(step.date),
+            ..self.record(Some(step))
+        };
+        let records = Published::ByTask(self.steps.iter().map(record).collect());
         let summary = match &self.steps[..] {
             [first, .., last] => format!("{}, replayed from {} to {}", self.task.name, first.date, last.date),
             _ => format!("{} for {}", self.task.name, self.date),
         };
-        let receipt = session.publish(&summary, &Journal::receipt_text(&records)).await?;
+        let receipt = session.publish(&summary, &records.receipt_text()).await?;
         if let Err(problem) = self.run.journal.record_publish(&receipt).await {
             self.notes.push(format!("it is published, and the next command will record that: {}", problem.message));
         }
         Ok(())
     }
 
-    fn record(&self, step: Option<&Step>, status: TaskStatus, error: Option<String>) -> TaskRecord {
+    fn own_step(&self) -> Option<&Step> {
+        self.steps.iter().find(|step| step.date == self.date)
+    }
+
+    fn record(&self, step: Option<&Step>) -> TaskRecord {
+        let ended_at = self.run.warehouse.clock.now();
         TaskRecord {
             id: Uuid::new_v4().to_string(),
             run: self.run.id.clone(),
             task: self.task.name.clone(),
             date: step.map_or(self.date, |step| step.date).to_string(),
-            status,
-            rows: step.map(|step| step.rows).filter(|_| status == TaskStatus::Ok),
+            status: TaskStatus::Ok,
+            rows: step.map(|step| step.rows),
             started_at: self.started_at,
-            seconds: self.clock.elapsed().as_secs_f64(),
-            error,
-            read: Vec::new(),
-            written: Vec::new(),
+            ended_at: Some(ended_at),
+            seconds: (ended_at - self.started_at).as_seconds_f64().max(0.0),
             results: step.map(|step| step.results.clone()).unwrap_or_default(),
+            ..TaskRecord::default()
         }
     }
 
-    /// What was published is recorded by its receipt; anything else is recorded here.
-    async fn report(mut self, status: TaskStatus, error: Option<String>) -> TaskReport {
-        let record = self.record(self.steps.iter().find(|step| step.date == self.date), status, error);
-        if status != TaskStatus::Ok
-            && let Err(cause) = self.run.journal.store.record_task(&record).await
-        {
-            self.notes.push(format!("this could not be recorded: {cause}"));
-        }
-        let TaskRecord { task, rows, seconds, error, results, .. } = record;
-        TaskReport { task, date: self.date, status, rows, seconds, error, notes: self.notes, results }
+    fn report(self, record: TaskRecord) -> TaskReport {
+        let TaskRecord { task, status, rows, seconds, error, blocked_by, results, .. } = record;
+        TaskReport { task, date: self.date, status, rows, seconds, error, blocked_by, notes: self.notes, results }
     }
 }

@@ -33,7 +33,7 @@ impl Context<'_> {
         Ok(lacks.into_iter().min())
     }
 
-    async fn lack_of(&self, name: &TableName, date: BatchDate, is_dated: bool) -> Result<Option<Lack>> {
+    pub async fn lack_of(&self, name: &TableName, date: BatchDate, is_dated: bool) -> Result<Option<Lack>> {
         let project = self.project;
         let (table, variables) = (project.tables.get(name), project.variables(date));
         let history = self.history(name).await?;

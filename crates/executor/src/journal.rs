@@ -1,12 +1,15 @@
 //! Keeps the store in step with what was published, crashes included.
 
 use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
 use terrace_catalog::Project;
 use terrace_engine::Receipt;
 use terrace_sql::Diagnostic;
-use terrace_store::{RunStatus, Store, TaskRecord};
+use terrace_store::{BatchId, Change, RunStatus, Store, TaskRecord};
 use uuid::Uuid;
 
 use crate::{Result, Warehouse};
@@ -17,11 +20,40 @@ pub struct Journal {
     warehouse: Warehouse,
 }
 
-/// A run that is going on. It holds a file lock, by which others tell it from one that died.
+/// A run that is going on. It holds a lock on a file, by which others tell it from one that died, and notes there
+/// each task that it starts.
 pub struct OpenRun {
     pub id: String,
     path: PathBuf,
-    _alive: File,
+    alive: File,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Start {
+    pub batch: BatchId,
+    pub at: DateTime<Utc>,
+}
+
+/// What a receipt says.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Published {
+    ByTask(Vec<TaskRecord>),
+    ByHand { changes: Vec<Change> },
+}
+
+impl OpenRun {
+    /// Only forecasts read this, so it need not be durable, or even succeed.
+    pub fn note_start(&self, start: &Start) {
+        _ = (&self.alive).write_all(format!("{}\n", serde_json::json!(start)).as_bytes());
+    }
+}
+
+impl Published {
+    /// From this text [`Journal::record_publish`] can make the records at any later time.
+    pub fn receipt_text(&self) -> String {
+        serde_json::json!(self).to_string()
+    }
 }
 
 impl Journal {
@@ -32,9 +64,7 @@ impl Journal {
     /// Records the publishes, and ends the runs, that dead processes left.
     pub async fn open(warehouse: &Warehouse) -> Result<Self> {
         let project = &warehouse.project;
-        prepare_state_folder(project)?;
-        let store = Store::open(project.state.join("terrace.db")).await.map_err(stored)?;
-        let journal = Self { store, warehouse: warehouse.clone() };
+        let journal = Self { store: warehouse.store().await?, warehouse: warehouse.clone() };
         for receipt in warehouse.engine.receipts().await? {
             journal.record_publish(&receipt).await?;
         }
@@ -55,7 +85,7 @@ impl Journal {
         let alive = fs::create_dir_all(&folder).and_then(|()| File::create(&path));
         let alive = alive.and_then(|file| file.lock().map(|()| file)).map_err(cannot_write(&path))?;
         self.store.start_run(&id, command).await.inspect_err(|_| _ = fs::remove_file(&path)).map_err(stored)?;
-        Ok(OpenRun { id, path, _alive: alive })
+        Ok(OpenRun { id, path, alive })
     }
 
     pub async fn finish_run(&self, run: OpenRun, status: RunStatus) -> Result<()> {
@@ -63,19 +93,28 @@ impl Journal {
         fs::remove_file(&run.path).map_err(cannot_write(&run.path))
     }
 
-    /// The text for a receipt, from which [`Self::record_publish`] can make the records at any later time.
-    pub fn receipt_text(records: &[TaskRecord]) -> String {
-        serde_json::json!(records).to_string()
+    /// The attempts that runs which are still going have started, whether or not those have ended.
+    pub async fn starts(&self) -> Result<Vec<Start>> {
+        let folder = runs_folder(&self.warehouse.project);
+        let runs = self.store.unfinished_runs().await.map_err(stored)?;
+        let files = runs.iter().filter_map(|id| File::open(folder.join(id)).ok());
+        let lines = files.flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
+        Ok(lines.filter_map(|line| serde_json::from_str(&line).ok()).collect())
     }
 
     pub async fn record_publish(&self, receipt: &Receipt) -> Result<()> {
-        let records: Vec<TaskRecord> = serde_json::from_str(&receipt.record)
+        let published = serde_json::from_str(&receipt.record)
             .map_err(|cause| Diagnostic::new(format!("the receipt of publish {} is damaged: {cause}", receipt.id)))?;
-        for record in records {
-            self.store
-                .record_task(&TaskRecord { written: receipt.versions.clone(), ..record })
-                .await
-                .map_err(stored)?;
+        match published {
+            Published::ByTask(records) => {
+                for record in records {
+                    let record = TaskRecord { written: receipt.versions.clone(), ..record };
+                    self.store.record_task(&record).await.map_err(stored)?;
+                }
+            }
+            Published::ByHand { changes } => {
+                self.store.record_changes(&changes, &receipt.versions).await.map_err(stored)?;
+            }
         }
         Ok(self.warehouse.engine.acknowledge(receipt).await?)
     }

@@ -1,10 +1,15 @@
 //! Runs a project: load strategies, scripts, and write-audit-publish. All of it is SQL and calls on the `Engine`
 //! trait, so it holds for any engine.
 
+mod accept;
 mod attempt;
 mod audit;
 mod binding;
+mod built_on;
+mod concerns;
 mod context;
+mod deadline;
+mod due;
 mod files;
 mod history;
 mod inputs;
@@ -19,14 +24,18 @@ mod script;
 
 use std::sync::Arc;
 
+pub use accept::Accept;
+pub use deadline::{Deadlines, Forecast};
 pub use query::QueryOptions;
 pub use run::{Event, RunReport, RunRequest, TaskReport};
-use terrace_catalog::Project;
+use terrace_catalog::{BatchDate, Project};
 use terrace_engine::Engine;
 use terrace_sql::Diagnostic;
-pub use terrace_store::TaskStatus;
+use terrace_store::Store;
+pub use terrace_store::{Clock, TaskStatus};
+use tokio::sync::OnceCell;
 
-use crate::journal::Journal;
+use crate::journal::{Journal, prepare_state_folder, stored};
 
 #[derive(Debug)]
 pub enum Error {
@@ -60,12 +69,14 @@ type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 pub struct Warehouse {
     project: Arc<Project>,
     engine: Arc<dyn Engine>,
+    clock: Clock,
+    store: Arc<OnceCell<Store>>,
 }
 
 impl Warehouse {
     /// Finishes whatever a crash interrupted.
-    pub async fn open(project: Project, engine: Arc<dyn Engine>) -> Result<Self, Error> {
-        let warehouse = Self { project: Arc::new(project), engine };
+    pub async fn open(project: Project, engine: Arc<dyn Engine>, clock: Clock) -> Result<Self, Error> {
+        let warehouse = Self { project: Arc::new(project), engine, clock, store: Arc::default() };
         if !warehouse.engine.receipts().await?.is_empty() || Journal::has_open_runs(&warehouse.project) {
             // A store that cannot be written must not keep anyone from reading; the next run reports it.
             _ = Journal::open(&warehouse).await;
@@ -77,9 +88,27 @@ impl Warehouse {
         &self.project
     }
 
+    pub fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    /// The period that the clock is in.
+    pub fn today(&self) -> BatchDate {
+        self.project.calendar.containing(self.clock.now().with_timezone(&self.project.timezone).naive_local())
+    }
+
+    /// Opened when it is first needed, so that a query needs no database.
+    pub async fn store(&self) -> Result<Store> {
+        let open = || async {
+            prepare_state_folder(&self.project)?;
+            Store::open(self.project.state.join("terrace.db"), self.clock.clone()).await.map_err(stored)
+        };
+        self.store.get_or_try_init(open).await.cloned()
+    }
+
     /// How a lock's holder is described to the writer that comes second.
     fn holder(&self, work: &str) -> String {
-        let now = chrono::Utc::now().with_timezone(&self.project.timezone).format("%F %T");
+        let now = self.clock.now().with_timezone(&self.project.timezone).format("%F %T");
         format!("{work} (process {}, since {now})", std::process::id())
     }
 }

@@ -4,9 +4,10 @@ use terrace_catalog::BatchDate;
 use terrace_engine::{Access, Rows, Session};
 use terrace_lineage::{ResolvedScript, ResolvedStatement, expand_views, is_temporary, resolve_script};
 use terrace_sql::{Diagnostic, Source, StatementKind};
+use terrace_store::Change;
 
 use crate::context::Context;
-use crate::journal::{Journal, prepare_state_folder};
+use crate::journal::{Journal, Published, prepare_state_folder};
 use crate::script::{self, Runner};
 use crate::{Error, Result, Warehouse};
 
@@ -36,22 +37,31 @@ impl Warehouse {
         }
         let session = self.engine.begin(Access {
             reads: reads.into_iter().map(|read| read.table).collect(),
-            writes,
+            writes: writes.clone(),
             temporary: script::temporary_tables(&statements),
             holder: self.holder("`terrace query --write`"),
         });
         let session = session.await?;
-        let rows = Runner::run_by_hand(&Context::new(project, session.as_ref()), variables, &statements).await?;
+        let context = Context::new(project, session.as_ref());
+        let before = context.contents(&writes).await?;
+        let rows = Runner::run_by_hand(&context, variables, &statements).await?;
         if publishes {
-            self.publish_by_hand(session, "query --write").await?;
+            let changes = context.changes_since(before).await?;
+            self.publish_by_hand(session, "query --write", changes).await?;
         }
         Ok(rows)
     }
 
-    /// Publishes what belongs to no task, and so needs no record.
-    pub(crate) async fn publish_by_hand(&self, session: Box<dyn Session>, summary: &str) -> Result<()> {
-        let receipt = session.publish(summary, &Journal::receipt_text(&[])).await?;
-        Ok(self.engine.acknowledge(&receipt).await?)
+    /// Publishes what belongs to no task. All that is recorded of it is what it has made stale.
+    pub(crate) async fn publish_by_hand(&self, session: Box<dyn Session>, summary: &str, changes: Vec<Change>) -> Result<()> {
+        let needs_record = !changes.is_empty();
+        let receipt = session.publish(summary, &Published::ByHand { changes }.receipt_text()).await?;
+        if !needs_record {
+            return Ok(self.engine.acknowledge(&receipt).await?);
+        }
+        // Opening it records the receipt. If that fails, the receipt waits for the next command.
+        _ = Journal::open(self).await;
+        Ok(())
     }
 }
 

@@ -3,6 +3,7 @@
 use terrace_engine::{Access, Version};
 use terrace_sql::{Diagnostic, TableName};
 
+use crate::context::Context;
 use crate::{Error, Result, Warehouse};
 
 impl Warehouse {
@@ -22,7 +23,10 @@ impl Warehouse {
         let access =
             Access { writes: vec![table.clone()], holder: self.holder("`terrace restore`"), ..Access::default() };
         let session = self.engine.begin(access).await?;
+        let context = Context::new(&self.project, session.as_ref());
+        let before = context.contents(std::slice::from_ref(table)).await?;
         session.restore(table, version).await?;
-        Ok(self.publish_by_hand(session, &format!("restore of version {version}")).await?)
+        let changes = context.changes_since(before).await?;
+        Ok(self.publish_by_hand(session, &format!("restore of version {version}"), changes).await?)
     }
 }

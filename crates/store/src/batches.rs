@@ -46,6 +46,18 @@ impl Store {
         Ok(attempted.max(audited.into_tuple().one(&self.database).await.map_err(explain)?))
     }
 
+    /// Whether anything was tried on this date or an earlier one.
+    pub async fn has_attempts_until(&self, date: &str) -> Result<bool> {
+        let found = Entity::find().filter(Column::Date.lte(date)).one(&self.database).await;
+        Ok(found.map_err(|cause| self.explain(cause))?.is_some())
+    }
+
+    /// How long the task took to publish its newest dates, at most `count` times.
+    pub async fn recent_run_times(&self, task: &str, count: u64) -> Result<Vec<TimeDelta>> {
+        let attempts = published(task).order_by_desc(Column::Date).limit(count).all(&self.database).await;
+        Ok(attempts.map_err(|cause| self.explain(cause))?.iter().map(|it| ended(it) - it.started_at).collect())
+    }
+
     pub async fn has_published(&self, task: &str, date: &str) -> Result<bool> {
         let found = published(task).filter(Column::Date.eq(date)).one(&self.database).await;
         Ok(found.map_err(|cause| self.explain(cause))?.is_some())

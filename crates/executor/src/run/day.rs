@@ -1,56 +1,47 @@
 //! The tasks of one date: each starts when those upstream have ended, and as many run at once as may.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use terrace_catalog::{BatchDate, When};
-use terrace_engine::Access;
-use terrace_lineage::{Effect, Task, TaskGraph};
-use terrace_store::TaskStatus;
+use chrono::{DateTime, TimeDelta, Utc};
+use terrace_catalog::BatchDate;
+use terrace_lineage::{Task, TaskGraph};
+use terrace_sql::Diagnostic;
+use terrace_store::{Batch, BatchId};
 use tokio::task::{Id, JoinError, JoinSet};
 
-use super::follow_up::{builds_on_itself, goes_stale};
+use super::decide::{Decision, Wanted};
 use super::{Driver, Event, TaskReport};
-use crate::attempt::Outcome;
-use crate::context::Context;
-use crate::journal::stored;
+use crate::attempt::{Attempt, Outcome, Setback};
+use crate::journal::{Start, stored};
 use crate::{Error, Result};
 
-pub enum Wanted {
-    Selected,
-    /// Those of these tasks that a replay has made stale.
-    Stale(HashSet<String>),
-}
-
-enum Decision {
-    Start,
-    Blocked(String),
-    /// With a note, if that leaves the date stale.
-    Skipped(Option<String>),
-    /// It has nothing to do, and is not reported.
-    Leave,
-}
-
-struct Day {
+pub(super) struct Day {
     graph: Arc<TaskGraph>,
-    date: BatchDate,
-    selected: BTreeSet<usize>,
+    pub date: BatchDate,
+    pub selected: BTreeSet<usize>,
+    /// By task, what earlier runs made of this date.
+    pub before: HashMap<String, Batch>,
+    pub reports: BTreeMap<usize, TaskReport>,
     waiting: BTreeSet<usize>,
     running: HashMap<Id, usize>,
     attempts: JoinSet<Outcome>,
-    reports: BTreeMap<usize, TaskReport>,
+    failures: HashMap<usize, u32>,
+    /// Tasks that wait for a retry, and take no slot meanwhile: when it is, and how they last failed.
+    resting: BTreeMap<usize, (DateTime<Utc>, TaskReport)>,
 }
 
 impl Day {
-    fn task(&self, position: usize) -> &Task {
+    pub fn task(&self, position: usize) -> &Task {
         &self.graph.tasks()[position]
     }
 
-    fn next_ready(&self) -> Option<usize> {
+    fn next_ready(&self, now: DateTime<Utc>) -> Option<usize> {
         let is_pending = |position| self.waiting.contains(position) || self.running.values().any(|it| it == position);
         self.waiting.iter().copied().find(|position| {
             let task = self.task(*position);
-            !task.upstream.iter().any(is_pending)
+            self.resting.get(position).is_none_or(|(until, _)| *until <= now)
+                && !task.upstream.iter().any(is_pending)
                 && self.running.values().all(|other| self.task(*other).locks.is_disjoint(&task.locks))
         })
     }
@@ -59,125 +50,101 @@ impl Day {
 impl Driver<'_> {
     pub(super) async fn day(&mut self, graph: Arc<TaskGraph>, date: BatchDate, wanted: &Wanted) -> Result<(), Error> {
         let selected = graph.select(&self.run.warehouse.project, &self.request.select).map_err(Error::usage)?;
-        let (running, attempts, reports) = (HashMap::new(), JoinSet::new(), BTreeMap::new());
-        let mut day = Day { graph, date, waiting: selected.clone(), selected, running, attempts, reports };
+        let before = self.run.journal.store.batches(&date.to_string(), &date.to_string()).await.map_err(stored)?;
+        let mut day = Day {
+            graph,
+            date,
+            waiting: selected.clone(),
+            selected,
+            before: before.into_iter().map(|batch| (batch.task.clone(), batch)).collect(),
+            reports: BTreeMap::new(),
+            running: HashMap::new(),
+            attempts: JoinSet::new(),
+            failures: HashMap::new(),
+            resting: BTreeMap::new(),
+        };
+        let clock = self.run.warehouse.clock.clone();
         loop {
+            let now = clock.now();
             while day.running.len() < self.request.jobs
-                && let Some(position) = day.next_ready()
+                && let Some(position) = day.next_ready(now)
             {
                 day.waiting.remove(&position);
                 self.dispatch(&mut day, position, wanted).await?;
             }
+            // A retry that is overdue waits for a slot or a lock, which only the end of a task can free.
+            let retry = day.resting.values().map(|(until, _)| *until).filter(|until| *until > now).min();
+            if day.attempts.is_empty() && retry.is_none() {
+                break;
+            }
             tokio::select! {
                 biased;
                 () = &mut self.cancel => break self.stop(&mut day).await,
-                ended = day.attempts.join_next_with_id() => match ended {
-                    Some(ended) => self.ended(&mut day, ended).await,
-                    None => break,
-                },
+                Some(ended) = day.attempts.join_next_with_id() => self.ended(&mut day, ended).await,
+                () = clock.sleep_until(retry.unwrap_or(now)), if retry.is_some() => {}
             }
+        }
+        day.reports.extend(day.resting.into_iter().map(|(position, (_, failure))| (position, failure)));
+        for report in day.reports.values().filter(|report| report.went_wrong()) {
+            self.first_setbacks.entry(report.task.clone()).or_insert_with(|| (date, report.root_cause()));
         }
         self.report.tasks.extend(day.reports.into_values());
         Ok(())
     }
 
     async fn dispatch(&mut self, day: &mut Day, position: usize, wanted: &Wanted) -> Result<()> {
-        let (graph, date) = (day.graph.clone(), day.date);
+        let (run, graph, date) = (self.run.clone(), day.graph.clone(), day.date);
         let task = &graph.tasks()[position];
-        let (status, why) = match self.decide(day, task, wanted).await? {
-            Decision::Blocked(why) => (TaskStatus::Blocked, Some(why)),
-            Decision::Skipped(why) => (TaskStatus::Skipped, why),
-            Decision::Leave => return Ok(()),
+        let is_retry = day.resting.remove(&position).is_some();
+        let decision = if is_retry { Decision::Start } else { self.decide(day, task, wanted).await? };
+        match decision {
+            Decision::Leave => {}
+            Decision::Pass(setback) => self.pass_over(day, position, setback).await,
             Decision::Start => {
                 (self.on_event)(Event::Started { task: &task.name, date });
-                let run = self.run.clone();
-                let attempt = day.attempts.spawn(async move { run.attempt(&graph.tasks()[position], date).await });
-                day.running.insert(attempt.id(), position);
-                return Ok(());
+                let at = run.warehouse.clock.now();
+                self.open.note_start(&Start { batch: BatchId { task: task.name.clone(), date: date.to_string() }, at });
+                let may_retry = day.failures.get(&position).copied().unwrap_or(0) < self.request.retries;
+                let attempt = async move { Attempt::new(&run, &graph, position, date, at).make(may_retry).await };
+                day.running.insert(day.attempts.spawn(attempt).id(), position);
             }
-        };
-        let report = self.run.pass_over(task, date, status, why).await;
-        self.keep(day, position, report);
+        }
         Ok(())
-    }
-
-    async fn decide(&self, day: &Day, task: &Task, wanted: &Wanted) -> Result<Decision> {
-        let (project, date) = (&self.run.warehouse.project, day.date);
-        let is_replayed = |task: &Task| self.replayed.contains(&(task.name.clone(), date));
-        let inputs_changed = task.upstream.iter().any(|earlier| {
-            day.reports.get(earlier).is_some_and(|report| report.status != TaskStatus::Skipped)
-                || is_replayed(day.task(*earlier))
-        });
-        let is_stale = |published: &HashSet<String>| {
-            published.contains(&task.name) && (inputs_changed || goes_stale(project, task))
-        };
-        match wanted {
-            _ if is_replayed(task) && !inputs_changed => return Ok(Decision::Leave),
-            Wanted::Stale(published) if !is_stale(published) => return Ok(Decision::Leave),
-            // A manual task is here only because it was named.
-            _ if task.when != When::Manual && !task.when.is_due(date) => return Ok(Decision::Skipped(None)),
-            _ => {}
-        }
-
-        if builds_on_itself(project, task)
-            && let Some(earlier) = self.report.tasks.iter().find(|it| it.task == task.name && it.went_wrong())
-        {
-            return Ok(Decision::Blocked(format!(
-                "it builds on its batch of {}, which was not published",
-                earlier.date
-            )));
-        }
-        for position in &task.upstream {
-            let upstream @ Task { name, when, .. } = day.task(*position);
-            if let Some(report) = day.reports.get(position).filter(|report| report.went_wrong()) {
-                let how = if report.status == TaskStatus::Failed { "failed" } else { "is blocked" };
-                return Ok(Decision::Blocked(format!("{name} {how}")));
-            }
-            let must_have_run = !day.selected.contains(position) && when.is_due(date) && !self.request.ignore_upstream;
-            if must_have_run && !self.has_published(upstream, date).await? {
-                return Ok(Decision::Blocked(format!(
-                    "{name} has not published {date}; run it first, or add --ignore-upstream"
-                )));
-            }
-        }
-        if let Wanted::Stale(_) = wanted
-            && let Some(cause) = self.obstacle(task, date).await?
-        {
-            return Ok(Decision::Skipped(Some(format!("this date was not run again, because {cause}"))));
-        }
-        Ok(Decision::Start)
-    }
-
-    /// A table may have been dropped, or restored to before a date that the run log has.
-    async fn has_published(&self, task: &Task, date: BatchDate) -> Result<bool> {
-        let warehouse = &self.run.warehouse;
-        let session = warehouse.engine.begin(Access::default()).await?;
-        let context = Context::new(&warehouse.project, session.as_ref());
-        for write in task.writes.iter().filter(|write| write.effect != Effect::Drop) {
-            if context.history(&write.table).await?.latest().is_none_or(|latest| latest < date) {
-                return Ok(false);
-            }
-        }
-        self.run.journal.store.has_published(&task.name, &date.to_string()).await.map_err(stored)
     }
 
     async fn ended(&mut self, day: &mut Day, ended: Result<(Id, Outcome), JoinError>) {
         let id = ended.as_ref().map_or_else(JoinError::id, |(id, _)| *id);
         let Some(position) = day.running.remove(&id) else { return };
-        let report = match ended {
+        match ended {
+            Ok((_, Outcome { report, will_retry: true, .. })) => self.rest(day, position, report),
             Ok((_, Outcome { report, replayed, .. })) => {
                 self.replayed.extend(replayed.into_iter().map(|date| (report.task.clone(), date)));
-                report
+                self.keep(day, position, report);
             }
             Err(cause) => {
-                let why = format!("internal error: {cause}; please report this");
-                self.run.pass_over(day.task(position), day.date, TaskStatus::Failed, Some(why)).await
+                let problem = Diagnostic::new(format!("internal error: {cause}; please report this"));
+                self.pass_over(day, position, Setback::Failed { problem, will_retry: false }).await;
             }
-        };
+        }
+    }
+
+    fn rest(&self, day: &mut Day, position: usize, failure: TaskReport) {
+        let pause = TimeDelta::from_std(self.request.retry_after).unwrap_or(TimeDelta::MAX);
+        let at = self.run.warehouse.clock.now().checked_add_signed(pause).unwrap_or(DateTime::<Utc>::MAX_UTC);
+        (self.on_event)(Event::Retrying { failure: &failure, at });
+        *day.failures.entry(position).or_default() += 1;
+        day.resting.insert(position, (at, failure));
+        day.waiting.insert(position);
+    }
+
+    async fn pass_over(&mut self, day: &mut Day, position: usize, setback: Setback) {
+        let attempt = Attempt::new(&self.run, &day.graph, position, day.date, self.run.warehouse.clock.now());
+        let report = attempt.give_up(setback).await;
         self.keep(day, position, report);
     }
 
-    fn keep(&self, day: &mut Day, position: usize, report: TaskReport) {
+    fn keep(&self, day: &mut Day, position: usize, mut report: TaskReport) {
+        report.notes.extend(day.failures.get(&position).map(|failures| format!("this was attempt {}", failures + 1)));
         (self.on_event)(Event::Finished(&report));
         day.reports.insert(position, report);
     }

@@ -7,7 +7,7 @@ use terrace_catalog::{BatchDate, Project, Strategy};
 use terrace_engine::Access;
 use terrace_lineage::{Effect, Read, Task, Work, Write};
 
-use super::day::Wanted;
+use super::decide::Wanted;
 use super::{Driver, Event};
 use crate::context::Context;
 use crate::journal::stored;
@@ -30,7 +30,7 @@ impl Driver<'_> {
         });
         for (date, published) in later {
             if !self.report.interrupted {
-                self.day(Arc::new(self.graph(date)?), date, &Wanted::Stale(published)).await?;
+                self.day(Arc::new(self.graph(date)?), date, &Wanted::AfterReplay(published)).await?;
             }
         }
         Ok(())
@@ -57,7 +57,7 @@ impl Driver<'_> {
 
 /// Whether running an earlier date spoils the task's later ones, even if their input stays the same: it looks at other
 /// dates, or its table holds one batch and is left holding the earlier one.
-pub(super) fn goes_stale(project: &Project, task: &Task) -> bool {
+pub fn goes_stale(project: &Project, task: &Task) -> bool {
     let replaces_all = |write: &Write| {
         let is_partitioned = project.tables.get(&write.table).is_some_and(|table| table.partition.is_some());
         write.effect == Effect::Overwrite && write.partition.is_empty() && !is_partitioned
@@ -77,7 +77,7 @@ pub(super) fn builds_on_itself(project: &Project, task: &Task) -> bool {
     }
 }
 
-fn strategy<'a>(project: &'a Project, task: &Task) -> Option<&'a Strategy> {
+pub fn strategy<'a>(project: &'a Project, task: &Task) -> Option<&'a Strategy> {
     let Work::Load(name) = &task.work else { return None };
     project.tables[name].load.as_ref().map(|load| &load.strategy)
 }

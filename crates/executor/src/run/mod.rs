@@ -1,45 +1,39 @@
 //! `run`: the batch of each date, in order.
 
 mod day;
+mod deadlines;
+mod decide;
 mod follow_up;
+mod request;
+mod stale;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 use terrace_catalog::BatchDate;
 use terrace_lineage::TaskGraph;
 use terrace_quality::RuleResult;
 use terrace_sql::Diagnostic;
-use terrace_store::{RunStatus, TaskStatus};
+use terrace_store::{BatchId, RunStatus, StaleBatch, TaskStatus};
 
-use self::day::Wanted;
+use self::deadlines::Lookout;
+use self::decide::Wanted;
+pub(crate) use self::follow_up::{goes_stale, strategy};
+pub use self::request::RunRequest;
 use crate::attempt::Run;
-use crate::journal::Journal;
-use crate::{Error, Result, Warehouse};
-
-/// A century of days. More is a slip of the finger.
-const MAX_DATES: usize = 36_600;
-
-pub struct RunRequest {
-    pub from: BatchDate,
-    /// Included.
-    pub to: BatchDate,
-    pub select: Vec<String>,
-    pub replay: bool,
-    pub ignore_upstream: bool,
-    /// How many tasks may run at once.
-    pub jobs: usize,
-    /// For the run log.
-    pub command: String,
-}
+use crate::journal::{Journal, OpenRun, stored};
+use crate::{Error, Forecast, Result, Warehouse};
 
 #[derive(Debug, Default)]
 pub struct RunReport {
     /// By date, and within one in the order of the task graph.
     pub tasks: Vec<TaskReport>,
     pub warnings: Vec<Diagnostic>,
+    /// All that are stale now, whichever run or correction made them so.
+    pub stale: Vec<StaleBatch>,
     pub interrupted: bool,
 }
 
@@ -53,6 +47,8 @@ pub struct TaskReport {
     pub seconds: f64,
     /// Why it failed or was blocked.
     pub error: Option<String>,
+    /// Of a blocked task: the batch at the root of the trouble.
+    pub blocked_by: Option<BatchId>,
     pub notes: Vec<String>,
     pub results: Vec<RuleResult>,
 }
@@ -60,6 +56,10 @@ pub struct TaskReport {
 impl TaskReport {
     pub fn went_wrong(&self) -> bool {
         matches!(self.status, TaskStatus::Failed | TaskStatus::Blocked)
+    }
+
+    fn root_cause(&self) -> BatchId {
+        self.blocked_by.clone().unwrap_or_else(|| BatchId { task: self.task.clone(), date: self.date.to_string() })
     }
 }
 
@@ -72,18 +72,28 @@ pub enum Event<'a> {
         task: &'a str,
         date: BatchDate,
     },
+    /// The task is started again at that time, and is only finished after its last attempt.
+    Retrying {
+        failure: &'a TaskReport,
+        at: DateTime<Utc>,
+    },
     Finished(&'a TaskReport),
+    /// Told once for a table and date.
+    WillBeLate(&'a Forecast),
 }
 
 /// A run as it goes from date to date.
 struct Driver<'a> {
     run: Arc<Run>,
+    open: &'a OpenRun,
     request: &'a RunRequest,
     on_event: &'a (dyn Fn(Event<'_>) + Sync),
     cancel: Pin<&'a mut (dyn Future<Output = ()> + Send)>,
     report: RunReport,
     /// The task and date of each batch that a replay has redone ahead of its turn.
     replayed: HashSet<(String, BatchDate)>,
+    /// By task, the first date that it did not publish, and the root of that.
+    first_setbacks: HashMap<String, (BatchDate, BatchId)>,
 }
 
 impl Warehouse {
@@ -94,22 +104,48 @@ impl Warehouse {
         on_event: &(dyn Fn(Event<'_>) + Sync),
         cancel: impl Future<Output = ()> + Send,
     ) -> Result<RunReport, Error> {
-        let dates = dates(&request).map_err(Error::usage)?;
-        let graph = TaskGraph::build(&self.project, request.from).map_err(Error::Usage)?;
+        let dates = request.dates().map_err(Error::usage)?;
+        request.accept.iter().try_for_each(|accept| accept.check(&self.project)).map_err(Error::usage)?;
+        let graph = Arc::new(TaskGraph::build(&self.project, request.from).map_err(Error::Usage)?);
         let selected = graph.select(&self.project, &request.select).map_err(Error::usage)?;
         on_event(Event::Planned { tasks: selected.len() * dates.len() });
         let warnings = self.unwritten_inputs(&graph, selected.iter().copied()).await?;
 
         let journal = Journal::open(self).await?;
         let open = journal.start_run(&request.command).await?;
-        let (warehouse, id, replay) = (self.clone(), open.id.clone(), request.replay);
-        let run = Arc::new(Run { warehouse, journal: journal.clone(), id, replay, publishing: Arc::default() });
-        let (report, replayed) = (RunReport { warnings, ..RunReport::default() }, HashSet::new());
+        let run = Arc::new(Run {
+            warehouse: self.clone(),
+            journal: journal.clone(),
+            id: open.id.clone(),
+            replay: request.replay || request.stale,
+            accept: request.accept.clone(),
+            publishing: Arc::default(),
+        });
         let cancel = pin!(cancel);
-        let mut driver = Driver { run, request: &request, on_event, cancel, report, replayed };
-        let driven = driver.drive(graph, &dates).await;
+        let mut driver = Driver {
+            run: run.clone(),
+            open: &open,
+            request: &request,
+            on_event,
+            cancel,
+            report: RunReport { warnings, ..RunReport::default() },
+            replayed: HashSet::new(),
+            first_setbacks: HashMap::new(),
+        };
+        let mut lookout = Lookout { run: &run, request: &request, graph: &graph, on_event, warned: HashSet::new() };
+        lookout.warn().await;
+        let driven = tokio::select! {
+            driven = driver.drive(graph.clone(), &dates) => driven,
+            never = lookout.keep_watch() => match never {},
+        };
 
         let mut report = driver.report;
+        report.warnings.extend(request.accept.iter().flat_map(|accept| accept.unused(&report.tasks)));
+        report.warnings.extend(lookout.conclude(&mut report.tasks).await.err());
+        match journal.store.stale_batches().await {
+            Ok(stale) => report.stale = stale,
+            Err(cause) => report.warnings.push(stored(cause)),
+        }
         let status = match driven.is_err() || report.tasks.iter().any(TaskReport::went_wrong) {
             _ if report.interrupted => RunStatus::Interrupted,
             true => RunStatus::Failed,
@@ -139,11 +175,15 @@ impl Warehouse {
 }
 
 impl Driver<'_> {
-    async fn drive(&mut self, first: TaskGraph, dates: &[BatchDate]) -> Result<(), Error> {
+    async fn drive(&mut self, first: Arc<TaskGraph>, dates: &[BatchDate]) -> Result<(), Error> {
+        if self.request.stale {
+            return self.refresh().await;
+        }
+        let wanted = if self.request.resume { Wanted::Unfinished } else { Wanted::All };
         let mut first = Some(first);
         for date in dates {
-            let graph = first.take().map_or_else(|| self.graph(*date), Ok)?;
-            self.day(Arc::new(graph), *date, &Wanted::Selected).await?;
+            let graph = first.take().map_or_else(|| self.graph(*date).map(Arc::new), Ok)?;
+            self.day(graph, *date, &wanted).await?;
             if self.report.interrupted {
                 return Ok(());
             }
@@ -154,15 +194,5 @@ impl Driver<'_> {
     /// Variables can stand in the names of tables, so each date has a graph of its own.
     fn graph(&self, date: BatchDate) -> Result<TaskGraph, Error> {
         TaskGraph::build(&self.run.warehouse.project, date).map_err(Error::Usage)
-    }
-}
-
-fn dates(request: &RunRequest) -> Result<Vec<BatchDate>> {
-    let RunRequest { from, to, .. } = request;
-    let dates: Vec<_> = from.through(*to).take(MAX_DATES + 1).collect();
-    match dates.len() {
-        0 => Err(Diagnostic::new(format!("--to {to} is before --date {from}")).help("give the earlier date first")),
-        1..=MAX_DATES => Ok(dates),
-        _ => Err(Diagnostic::new(format!("{from} to {to} is more than {MAX_DATES} batches")).help("check the years")),
     }
 }

@@ -12,7 +12,7 @@ use terrace_catalog::Severity;
 use terrace_quality::{RuleResult, Status};
 use terrace_sql::TableName;
 
-use super::IncidentKind;
+use super::{IncidentKind, Incidents};
 use crate::entity::incident::{ActiveModel, Column, Entity, Model};
 use crate::entity::incident_date as dates;
 use crate::results::Standing;
@@ -50,15 +50,8 @@ impl Store {
         let transaction = self.begin().await?;
         let concerns = std::slice::from_ref(concern);
         let ledger = Ledger { transaction: &transaction, date, now: self.clock.now(), concerns };
-        let written = ledger.raise(Trouble::of_deadline(&concern.table, Severity::Warn, message)).await;
+        let written = ledger.raise_deadline(&concern.table, Severity::Warn, message).await;
         self.commit(transaction, written).await
-    }
-}
-
-impl<'a> Trouble<'a> {
-    fn of_deadline(table: &'a TableName, severity: Severity, message: &'a str) -> Self {
-        let (kind, subject) = (IncidentKind::Sla, table.to_string());
-        Self { kind, subject, rule: SLA, table: Some(table), severity, message, stopped: None }
     }
 }
 
@@ -97,7 +90,7 @@ impl Ledger<'_> {
 
     pub async fn enter_deadline(&self, result: &RuleResult) -> Result<(), DbErr> {
         if result.is_trouble() {
-            return self.raise(Trouble::of_deadline(&result.table, Severity::Fail, &result.message)).await;
+            return self.raise_deadline(&result.table, Severity::Fail, &result.message).await;
         }
         for incident in self.open(IncidentKind::Sla, &result.table.to_string()).await? {
             self.mend(incident, result.status == Status::Pass).await?;
@@ -128,6 +121,18 @@ impl Ledger<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A deadline is judged again and again, and that must not bring back an incident which has closed.
+    async fn raise_deadline(&self, table: &TableName, severity: Severity, message: &str) -> Result<(), DbErr> {
+        let (kind, subject) = (IncidentKind::Sla, table.to_string());
+        let on_date = Entity::find().filter(Incidents::OnDates(self.date, self.date).condition());
+        let closed = on_date.filter(Column::Subject.eq(&subject)).filter(Column::Kind.eq(kind.to_string()));
+        let closed = closed.filter(Column::ClosedAt.is_not_null()).all(self.transaction).await?;
+        if closed.iter().any(|told| severity == Severity::Warn || told.severity == severity.to_string()) {
+            return Ok(());
+        }
+        self.raise(Trouble { kind, subject, rule: SLA, table: Some(table), severity, message, stopped: None }).await
     }
 
     async fn open(&self, kind: IncidentKind, subject: &str) -> Result<Vec<Model>, DbErr> {

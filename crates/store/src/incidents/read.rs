@@ -72,7 +72,7 @@ impl Store {
 }
 
 impl Incidents<'_> {
-    fn condition(self) -> Condition {
+    pub(super) fn condition(self) -> Condition {
         let any = Condition::any();
         match self {
             Self::All => Condition::all(),

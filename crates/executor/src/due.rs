@@ -1,0 +1,20 @@
+//! On which dates a table is expected to get a batch.
+
+use terrace_catalog::{BatchDate, When};
+use terrace_lineage::{Task, TaskGraph};
+use terrace_sql::TableName;
+
+/// The tasks that write the table without being asked for by name, with their positions in the graph.
+pub fn scheduled_writers<'a>(graph: &'a TaskGraph, table: &TableName) -> Vec<(usize, &'a Task)> {
+    let writes_it = |task: &Task| task.when != When::Manual && task.writes.iter().any(|write| write.table == *table);
+    graph.tasks().iter().enumerate().filter(|(_, task)| writes_it(task)).collect()
+}
+
+/// A table that no scheduled task writes is loaded by something else, and expected on every date.
+pub fn is_due(graph: &TaskGraph, table: &TableName, date: BatchDate) -> bool {
+    any_is_due(&scheduled_writers(graph, table), date)
+}
+
+pub fn any_is_due(writers: &[(usize, &Task)], date: BatchDate) -> bool {
+    writers.is_empty() || writers.iter().any(|(_, task)| task.when.is_due(date))
+}
