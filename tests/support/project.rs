@@ -9,7 +9,7 @@ use super::Outcome;
 /// The binary, untouched by the settings of whoever runs the tests.
 pub fn terrace() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_terrace"));
-    command.env_remove("TERRACE_STATE").env_remove("TERRACE_ENGINE");
+    command.env_remove("TERRACE_STATE").env_remove("TERRACE_ENGINE").env_remove("TERRACE_CLOCK");
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }

@@ -59,3 +59,10 @@ impl From<terrace_executor::Error> for Stop {
         }
     }
 }
+
+#[cfg(feature = "warehouse")]
+impl From<terrace_store::Error> for Stop {
+    fn from(error: terrace_store::Error) -> Self {
+        Self::failed(Diagnostic::new(error.to_string()))
+    }
+}

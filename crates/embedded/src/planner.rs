@@ -105,7 +105,8 @@ impl<'a> Planner<'a> {
             }
             None => {
                 self.workspace.note_read(name)?;
-                Ok(Arc::new(StoredProvider::new(self.workspace.existing(name).await?)))
+                let provider = StoredProvider::new(self.workspace.existing(name).await?);
+                Ok(Arc::new(provider.reporting_to(self.workspace.scanned(name))))
             }
         }
     }

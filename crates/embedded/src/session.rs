@@ -64,6 +64,14 @@ impl Session for EmbeddedSession {
         self.0.partitions_written(name)
     }
 
+    fn partitions_scanned(&self, name: &TableName) -> Vec<PartitionValues> {
+        self.0.scanned(name).list()
+    }
+
+    async fn stamps(&self, name: &TableName) -> Result<Vec<(PartitionValues, String)>> {
+        self.0.table(name).await?.unwrap_or_default().stamps()
+    }
+
     async fn define(&self, name: &TableName, relation: Relation) -> Result<()> {
         let defined = match relation {
             Relation::View(query) => Defined::View(query, None),

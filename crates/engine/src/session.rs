@@ -29,6 +29,12 @@ pub trait Session: Reader {
     /// Those that this session has inserted rows into.
     fn partitions_written(&self, table: &TableName) -> Vec<PartitionValues>;
 
+    /// Those that this session's queries could not pass over.
+    fn partitions_scanned(&self, table: &TableName) -> Vec<PartitionValues>;
+
+    /// For each partition that has rows, a text that changes whenever they do, and not by their being published.
+    async fn stamps(&self, table: &TableName) -> Result<Vec<(PartitionValues, String)>>;
+
     /// Gives a name to rows for this session alone. It hides a stored table until that is next written.
     async fn define(&self, name: &TableName, relation: Relation) -> Result<()>;
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use terrace_catalog::{BatchDate, Table};
-use terrace_quality::{Batch, RuleResult, Status};
+use terrace_quality::{Batch, RuleResult};
 use terrace_sql::{Diagnostic, TableName};
 
 use crate::Result;
@@ -13,6 +13,8 @@ pub struct Step {
     pub date: BatchDate,
     pub rows: u64,
     pub results: Vec<RuleResult>,
+    /// By one of `results`, or by a rule in the partition of another date.
+    pub is_blocked: bool,
 }
 
 impl Context<'_> {
@@ -32,24 +34,28 @@ impl Context<'_> {
             }
             self.note_loaded(name, date).await?;
             let Some(table) = self.project.tables.get(name).filter(|table| !table.rules.is_empty()) else { continue };
-            results.extend(self.audit(table, date, Batch { loaded: true }).await?);
+            let accept = |mut result| {
+                self.accept.inspect(|accept| accept.apply(&mut result, date));
+                result
+            };
+            results.extend(self.audit(table, date, Batch { loaded: true }).await?.into_iter().map(accept));
 
             // Dynamic partitions can put rows under other dates, such as those of late events.
             let written = self.batch_values(name, self.session.partitions_written(name)).await?;
             let is_script = table.load.is_none();
             for other in written.into_iter().flat_map(|it| it.dates).filter(|other| is_script && *other != date) {
-                for result in self.audit(table, other, Batch { loaded: true }).await? {
+                for result in self.audit(table, other, Batch { loaded: true }).await?.into_iter().map(accept) {
                     let text = format!("in the partition of {other}, {}", describe(&result));
-                    match result.status {
-                        _ if result.blocks => breaches.push(text),
-                        Status::Warn | Status::Error => self.note(text),
-                        _ => {}
+                    if result.blocks {
+                        breaches.push(text);
+                    } else if result.is_trouble() {
+                        self.note(text);
                     }
                 }
             }
         }
         let breaches = results.iter().filter(|result| result.blocks).map(describe).chain(breaches).join("\n");
-        steps.push(Step { date, rows, results });
+        steps.push(Step { date, rows, results, is_blocked: !breaches.is_empty() });
         if breaches.is_empty() {
             return Ok(());
         }

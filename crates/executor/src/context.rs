@@ -9,7 +9,7 @@ use terrace_catalog::Project;
 use terrace_engine::{BatchSource, Relation, Session, Value};
 use terrace_sql::{Query, TableName, quote_name};
 
-use crate::Result;
+use crate::{Accept, Result};
 
 /// No stored table can be here: a query that named it would have been refused.
 const SESSION_DATABASE: &str = "_session.";
@@ -17,6 +17,7 @@ const SESSION_DATABASE: &str = "_session.";
 pub struct Context<'a> {
     pub project: &'a Project,
     pub session: &'a dyn Session,
+    pub accept: Option<&'a Accept>,
     notes: Mutex<Vec<String>>,
     names: AtomicUsize,
     externals: Mutex<Externals>,
@@ -27,7 +28,7 @@ type Externals = HashMap<(TableName, String), Arc<dyn BatchSource>>;
 
 impl<'a> Context<'a> {
     pub fn new(project: &'a Project, session: &'a dyn Session) -> Self {
-        Self { project, session, notes: Mutex::default(), names: AtomicUsize::default(), externals: Mutex::default() }
+        Self { project, session, accept: None, notes: Mutex::default(), names: AtomicUsize::default(), externals: Mutex::default() }
     }
 
     /// Tells the user of something that is no failure, but that they would want to know.

@@ -4,17 +4,16 @@ use terrace_catalog::{BatchDate, Table};
 use terrace_engine::Access;
 use terrace_lineage::TaskGraph;
 use terrace_quality::{Batch, RuleResult, not_computed};
-use terrace_store::RunStatus;
 
 use crate::context::Context;
-use crate::journal::{Journal, stored};
+use crate::due::is_due;
 use crate::{Error, Result, Warehouse};
 
 impl Warehouse {
     /// With no date, the latest that any of the tables has loaded.
     pub async fn quality(&self, date: Option<BatchDate>, select: &[String]) -> Result<Vec<RuleResult>, Error> {
         let project = &*self.project;
-        let graph = TaskGraph::build(project, date.unwrap_or_else(|| project.today())).map_err(Error::Usage)?;
+        let graph = TaskGraph::build(project, date.unwrap_or_else(|| self.today())).map_err(Error::Usage)?;
         let names = graph.select_tables(project, select).map_err(Error::usage)?;
         let tables: Vec<&Table> =
             names.iter().filter_map(|name| project.tables.get(name)).filter(|table| !table.rules.is_empty()).collect();
@@ -26,18 +25,14 @@ impl Warehouse {
         for table in tables.iter().filter(|_| date.is_none()) {
             latest = latest.max(context.history(&table.name).await?.latest());
         }
-        let date = date.or(latest).unwrap_or_else(|| project.today());
+        let date = date.or(latest).unwrap_or_else(|| self.today());
         let mut results = Vec::new();
-        for table in tables {
+        for table in tables.into_iter().filter(|table| is_due(&graph, &table.name, date)) {
             let audited = audit_published(&context, table, date).await;
             results.extend(audited.unwrap_or_else(|problem| not_computed(table, &problem.message)));
         }
 
-        let journal = Journal::open(self).await?;
-        let run = journal.start_run(&format!("terrace quality --date {date}")).await?;
-        journal.store.record_results(&run.id, &date.to_string(), &results).await.map_err(stored)?;
-        let status = if results.iter().any(|result| result.blocks) { RunStatus::Failed } else { RunStatus::Ok };
-        journal.finish_run(run, status).await?;
+        self.record_audit(&graph, date, &names, &mut results).await?;
         Ok(results)
     }
 }

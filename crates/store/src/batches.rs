@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::entity::rule_result;
 use crate::entity::task::{Column, Entity, Model};
-use crate::{BatchId, Result, Store, TaskStatus, from_word};
+use crate::{BatchId, Result, SLA, Store, TaskStatus, from_word};
 
 /// The last attempt at a task on a date.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -38,12 +38,15 @@ impl Store {
 
     /// The newest date that has an attempt or the result of a rule other than a deadline.
     pub async fn latest_date(&self) -> Result<Option<String>> {
-        let attempted = Entity::find().select_only().column(Column::Date).order_by_desc(Column::Date);
-        let audited = rule_result::Entity::find().filter(rule_result::Column::RuleId.ne(crate::SLA));
-        let audited = audited.select_only().column(rule_result::Column::Date).order_by_desc(rule_result::Column::Date);
-        let explain = |cause| self.explain(cause);
-        let attempted: Option<String> = attempted.into_tuple().one(&self.database).await.map_err(explain)?;
-        Ok(attempted.max(audited.into_tuple().one(&self.database).await.map_err(explain)?))
+        use rule_result::Column::{Date, RuleId};
+        let audited = rule_result::Entity::find().filter(RuleId.ne(SLA)).order_by_desc(Date).one(&self.database).await;
+        let audited = audited.map_err(|cause| self.explain(cause))?.map(|result| result.date);
+        Ok(self.newest_attempted_date().await?.max(audited))
+    }
+
+    pub async fn newest_attempted_date(&self) -> Result<Option<String>> {
+        let newest = Entity::find().order_by_desc(Column::Date).one(&self.database).await;
+        Ok(newest.map_err(|cause| self.explain(cause))?.map(|attempt| attempt.date))
     }
 
     /// Whether anything was tried on this date or an earlier one.

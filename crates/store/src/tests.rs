@@ -7,13 +7,13 @@ use terrace_sql::TableName;
 use tokio::task::JoinSet;
 
 use crate::entity::{rule_result, run, task, task_version};
-use crate::{Error, RunStatus, Store, TaskRecord, TaskStatus};
+use crate::{Clock, Error, RunStatus, Store, TaskRecord, TaskStatus};
 
 const DAY: &str = "2024-03-01";
 
 async fn new_store() -> (TempDir, Store) {
     let folder = TempDir::new().unwrap();
-    let store = Store::open(folder.path().join("数仓 100%?#/terrace.db")).await.unwrap();
+    let store = Store::open(folder.path().join("数仓 100%?#/terrace.db"), Clock::default()).await.unwrap();
     (folder, store)
 }
 
@@ -40,6 +40,7 @@ fn record(id: &str, date: &str, status: TaskStatus, results: Vec<RuleResult>) ->
         read: vec![(table.clone(), 3), (table.clone(), 3)],
         written: vec![(table, 4)],
         results,
+        ..TaskRecord::default()
     }
 }
 
@@ -62,7 +63,7 @@ async fn a_run_is_unfinished_until_its_first_ending() {
 
     store.finish_run("first", RunStatus::Ok).await.unwrap();
     store.finish_run("first", RunStatus::Interrupted).await.unwrap();
-    let reopened = Store::open(&store.path).await.unwrap();
+    let reopened = Store::open(&store.path, Clock::default()).await.unwrap();
     assert_eq!(reopened.unfinished_runs().await.unwrap(), ["second"]);
     assert_eq!(run::Entity::find_by_id("first").one(&store.database).await.unwrap().unwrap().status, "ok");
 }
@@ -103,8 +104,8 @@ async fn a_rerun_replaces_the_results_of_its_table_and_date() {
     let (_folder, store) = new_store().await;
     let first = vec![result("ods.a", "x", 1), result("ods.a", "dropped", 2)];
     store.record_task(&record("1", DAY, TaskStatus::Failed, first)).await.unwrap();
-    store.record_results("run", DAY, &[result("ods.b", "x", 3)]).await.unwrap();
-    store.record_results("run", "2024-03-02", &[result("ods.a", "x", 4)]).await.unwrap();
+    store.record_results("run", DAY, &[result("ods.b", "x", 3)], &[]).await.unwrap();
+    store.record_results("run", "2024-03-02", &[result("ods.a", "x", 4)], &[]).await.unwrap();
     store.record_task(&record("2", DAY, TaskStatus::Ok, vec![result("ods.a", "x", 5)])).await.unwrap();
 
     let mut late = record("0", DAY, TaskStatus::Ok, vec![result("ods.a", "x", 6)]);
@@ -131,13 +132,13 @@ async fn many_can_create_and_write_one_store_at_once() {
         for day in 1..=8 {
             let path = path.clone();
             writers.spawn(async move {
-                let store = Store::open(path).await?;
+                let store = Store::open(path, Clock::default()).await?;
                 store.record_task(&record("same", DAY, TaskStatus::Ok, vec![result("ods.a", "x", 1)])).await?;
                 store.record_task(&record(&day.to_string(), &format!("2024-03-0{day}"), TaskStatus::Ok, vec![])).await
             });
         }
         writers.join_all().await.into_iter().for_each(Result::unwrap);
-        let store = Store::open(path).await.unwrap();
+        let store = Store::open(path, Clock::default()).await.unwrap();
         assert_eq!(store.published_dates("ods.a").await.unwrap().len(), 8);
         assert_eq!(results(&store).await.len(), 1);
     }
@@ -148,7 +149,7 @@ async fn a_full_disk_is_named_and_leaves_no_half_record() {
     let (_folder, store) = new_store().await;
     let many = (0..3000).map(|id| result("ods.a", &id.to_string(), 0)).collect();
     let record = record("1", DAY, TaskStatus::Ok, many);
-    store.database.execute_unprepared("PRAGMA max_page_count = 20").await.unwrap();
+    store.database.execute_unprepared("PRAGMA max_page_count = 60").await.unwrap();
     let error = store.record_task(&record).await.unwrap_err().to_string();
     assert!(error.contains("terrace.db: the disk is full"), "{error}");
     assert!(!store.has_published("ods.a", DAY).await.unwrap());
@@ -162,7 +163,7 @@ async fn a_full_disk_is_named_and_leaves_no_half_record() {
 async fn a_store_from_a_newer_release_is_refused() {
     let (_folder, store) = new_store().await;
     store.database.execute_unprepared("INSERT INTO seaql_migrations VALUES ('m9999_later', 0)").await.unwrap();
-    let error = Store::open(&store.path).await.unwrap_err().to_string();
+    let error = Store::open(&store.path, Clock::default()).await.unwrap_err().to_string();
     assert!(error.contains("terrace.db was written by a newer release"), "{error}");
 }
 
@@ -171,8 +172,8 @@ async fn what_is_not_a_database_is_named_and_left_alone() {
     let folder = TempDir::new().unwrap();
     let (path, text) = (folder.path().join("terrace.db"), "not a database\n".repeat(100));
     std::fs::write(&path, &text).unwrap();
-    let error = Store::open(&path).await.unwrap_err().to_string();
+    let error = Store::open(&path, Clock::default()).await.unwrap_err().to_string();
     assert!(error.contains("terrace.db is damaged"), "{error}");
     assert_eq!(std::fs::read_to_string(path).unwrap(), text);
-    assert!(matches!(Store::open(folder.path()).await, Err(Error::Denied(_))));
+    assert!(matches!(Store::open(folder.path(), Clock::default()).await, Err(Error::Denied(_))));
 }

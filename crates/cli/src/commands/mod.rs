@@ -1,5 +1,6 @@
 //! The commands that work on a project's warehouse, one a file: its options, its call and its output.
 
+mod incidents;
 mod quality;
 mod query;
 mod restore;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 use clap::Subcommand;
 use terrace_catalog::{BatchDate, Project};
 use terrace_embedded::Embedded;
-use terrace_executor::Warehouse;
+use terrace_executor::{Clock, Warehouse};
 use terrace_sql::Diagnostic;
 
 use crate::args::Format;
@@ -26,6 +27,8 @@ pub enum ProjectCommand {
     Query(query::Query),
     /// Test published data against its rules
     Quality(quality::Quality),
+    /// List what has gone wrong, and acknowledge, mute or comment on it
+    Incidents(incidents::Incidents),
     /// List a table's versions, or bring one back
     Restore(restore::Restore),
 }
@@ -41,6 +44,7 @@ impl ProjectCommand {
             Self::Run(run) => Box::new(run.execute(warehouse).await?),
             Self::Query(query) => Box::new(query.execute(warehouse).await?),
             Self::Quality(quality) => Box::new(quality.execute(warehouse).await?),
+            Self::Incidents(incidents) => Box::new(incidents.execute(warehouse).await?),
             Self::Restore(restore) => restore.execute(warehouse).await?,
         })
     }
@@ -48,10 +52,16 @@ impl ProjectCommand {
 
 pub async fn open(project: Project) -> Result<Warehouse, Stop> {
     let engine = Embedded::new(&project.state, project.timezone);
-    Ok(Warehouse::open(project, Arc::new(engine)).await?)
+    Ok(Warehouse::open(project, Arc::new(engine), Clock::from_environment().map_err(Diagnostic::new)?).await?)
 }
 
 /// What a date means depends on the project's period, so clap cannot read it.
 fn parse_date(warehouse: &Warehouse, option: &str, text: &str) -> Result<BatchDate, Diagnostic> {
     warehouse.project().calendar.parse(text).map_err(|cause| Diagnostic::new(format!("{option}: {cause}")))
+}
+
+/// Whose name goes on record.
+fn signer(given: Option<String>) -> Result<String, Diagnostic> {
+    let name = given.or_else(|| whoami::username().ok()).filter(|name| !name.trim().is_empty());
+    name.ok_or_else(|| Diagnostic::new("this is recorded with a name, and there is none").help("add --by NAME"))
 }

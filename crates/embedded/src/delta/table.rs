@@ -1,12 +1,14 @@
 //! One version of a table, published or staged.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrow::buffer::BooleanBuffer;
 use terrace_engine::{Extent, PartitionValues, Properties, Result};
 use terrace_sql::{Column, Schema};
+use twox_hash::XxHash3_64;
 
 use super::{Deleted, FileStatistics};
 use crate::files::Parts;
@@ -36,6 +38,23 @@ pub struct Inherited {
 impl Table {
     pub fn rows(&self) -> u64 {
         self.files.iter().map(DataFile::live_rows).sum()
+    }
+
+    /// A digest of each partition's files, and of the rows that still count in them.
+    pub fn stamps(&self) -> Result<Vec<(PartitionValues, String)>> {
+        let mut stamps = BTreeMap::<_, u64>::new();
+        for file in &self.files {
+            let mut digest = XxHash3_64::new();
+            digest.write(file.name.as_bytes());
+            if file.deleted.is_some() {
+                for (start, end) in file.live()?.set_slices() {
+                    [start, end].iter().for_each(|row| digest.write(&(*row as u64).to_le_bytes()));
+                }
+            }
+            // The order of the files does not count.
+            *stamps.entry(&file.partition).or_default() ^= digest.finish();
+        }
+        Ok(stamps.into_iter().map(|(partition, stamp)| (partition.clone(), format!("{stamp:016x}"))).collect())
     }
 
     pub fn is_dropped(&self) -> bool {

@@ -26,16 +26,22 @@ use super::{external, parts_that_may_match};
 use crate::delta::{DataFile, Table};
 use crate::files::{partition_scalar, row_selection};
 use crate::state::disk::cannot_read;
+use crate::workspace::Scanned;
 
 #[derive(Debug)]
 pub struct StoredProvider {
     pub(super) table: Arc<Table>,
     schema: SchemaRef,
+    scanned: Scanned,
 }
 
 impl StoredProvider {
     pub fn new(table: Arc<Table>) -> Self {
-        Self { schema: arrow_schema(table.schema.all()), table }
+        Self { schema: arrow_schema(table.schema.all()), table, scanned: Scanned::default() }
+    }
+
+    pub fn reporting_to(self, scanned: Scanned) -> Self {
+        Self { scanned, ..self }
     }
 
     fn partitioned_file(&self, file: &DataFile) -> terrace_engine::Result<PartitionedFile> {
@@ -77,6 +83,7 @@ impl TableProvider for StoredProvider {
         if files.is_empty() {
             return Ok(Arc::new(EmptyExec::new(project_schema(&self.schema, projection)?)));
         }
+        self.scanned.note(files.iter().map(|file| &file.partition));
         let statistics = Statistics::new_unknown(&self.schema)
             .with_num_rows(Precision::Exact(files.iter().map(|file| file.live_rows() as usize).sum()))
             .with_total_byte_size(Precision::Inexact(files.iter().map(|file| file.bytes as usize).sum()));

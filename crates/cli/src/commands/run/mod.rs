@@ -3,26 +3,30 @@ mod remarks;
 mod summary;
 
 use std::num::NonZeroUsize;
-use std::thread::available_parallelism;
 use std::time::Instant;
 
 use itertools::Itertools;
-use terrace_executor::{RunRequest, Warehouse};
+use terrace_catalog::BatchDate;
+use terrace_executor::{Accept, RunRequest, Warehouse};
+use terrace_quality::Acceptance;
+use terrace_sql::Diagnostic;
 use tokio::signal::ctrl_c;
 
 use self::progress::Progress;
 use self::summary::Summary;
-use super::parse_date;
+use super::{parse_date, signer};
 use crate::exit::{Exit, Stop};
+
+const NOTHING_STALE: &str = "No stale batch to run.";
 
 #[derive(clap::Args)]
 pub struct Run {
     /// The business date, as 2024-03-01, 20240301 or 2024/3/1
-    #[arg(long)]
-    date: String,
+    #[arg(long, required_unless_present_any = ["resume", "stale"])]
+    date: Option<String>,
 
     /// Run every date from --date to this one, both included
-    #[arg(long, value_name = "DATE")]
+    #[arg(long, value_name = "DATE", requires = "date")]
     to: Option<String>,
 
     /// Only these tasks: a table, task, layer or glob, with +name for upstream and name+ for downstream
@@ -32,6 +36,30 @@ pub struct Run {
     /// Rewind history to an earlier date, and rerun every date loaded after it
     #[arg(long)]
     replay: bool,
+
+    /// Run only the tasks that failed, were blocked or were not reached [default date: the newest tried]
+    #[arg(long)]
+    resume: bool,
+
+    /// Run only the batches whose input was corrected after they were built [default dates: all]
+    #[arg(long, conflicts_with_all = ["resume", "replay"])]
+    stale: bool,
+
+    /// Publish although this rule blocks the batch, and record who said so
+    #[arg(long, value_name = "TABLE/ID", requires_all = ["reason", "date"])]
+    accept: Vec<String>,
+
+    /// Why the batch is accepted
+    #[arg(long, value_name = "TEXT", requires = "accept")]
+    reason: Option<String>,
+
+    /// Who accepts it [default: the login name]
+    #[arg(long, value_name = "NAME", requires = "accept")]
+    by: Option<String>,
+
+    /// Exit with 1 unless every rule passes, warnings too
+    #[arg(long)]
+    strict: bool,
 
     /// Run selected tasks even if their upstream tasks have not published the date
     #[arg(long)]
@@ -44,20 +72,55 @@ pub struct Run {
 
 impl Run {
     pub async fn execute(self, warehouse: &Warehouse) -> Result<Summary, Stop> {
-        let from = parse_date(warehouse, "--date", &self.date)?;
+        let Some((from, to)) = self.dates(warehouse).await? else {
+            return Ok(Summary { if_idle: NOTHING_STALE, ..Summary::default() });
+        };
+        let accept = match self.reason {
+            Some(reason) => Some(Accept { rules: self.accept, acceptance: Acceptance { by: signer(self.by)?, reason }, until: to }),
+            None => None,
+        };
+        let command = std::env::args_os().skip(1).map(|arg| arg.display().to_string()).join(" ");
+        let usual = RunRequest::new(from, to, format!("terrace {command}"));
         let request = RunRequest {
-            from,
-            to: self.to.map_or(Ok(from), |text| parse_date(warehouse, "--to", &text))?,
             select: self.select,
             replay: self.replay,
+            resume: self.resume,
+            stale: self.stale,
             ignore_upstream: self.ignore_upstream,
-            jobs: self.jobs.or(available_parallelism().ok()).map_or(1, NonZeroUsize::get),
-            command: format!("terrace {}", std::env::args_os().skip(1).map(|arg| arg.display().to_string()).join(" ")),
+            accept,
+            jobs: self.jobs.map_or(usual.jobs, NonZeroUsize::get),
+            ..usual
+        };
+        let if_idle = match (self.resume, self.stale) {
+            (true, _) => "Nothing is left to resume.",
+            (_, true) => NOTHING_STALE,
+            _ => "No task ran.",
         };
         let started = Instant::now();
         let progress = Progress::new();
         let report = warehouse.run(request, &|event| progress.show(event), interrupt()).await?;
-        Ok(Summary { report, elapsed: started.elapsed() })
+        Ok(Summary { report, elapsed: started.elapsed(), strict: self.strict, if_idle })
+    }
+
+    /// The first and the last; `None` if all that is stale is asked for, and nothing is.
+    async fn dates(&self, warehouse: &Warehouse) -> Result<Option<(BatchDate, BatchDate)>, Stop> {
+        let (from, to) = match &self.date {
+            Some(date) => (date.clone(), self.to.clone()),
+            None => {
+                let store = warehouse.store().await.map_err(Stop::failed)?;
+                let newest = store.newest_attempted_date().await?;
+                match (self.stale, store.next_stale_date("").await?) {
+                    (true, None) => return Ok(None),
+                    (true, Some(oldest)) => (oldest, newest),
+                    (false, _) => {
+                        let nothing = || Diagnostic::new("there is no run to resume").help("give --date");
+                        (newest.ok_or_else(nothing)?, None)
+                    }
+                }
+            }
+        };
+        let from = parse_date(warehouse, "--date", &from)?;
+        Ok(Some((from, to.map_or(Ok(from), |text| parse_date(warehouse, "--to", &text))?)))
     }
 }
 

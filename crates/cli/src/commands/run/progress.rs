@@ -6,9 +6,9 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
 use terrace_catalog::BatchDate;
-use terrace_executor::Event;
+use terrace_executor::{Event, Forecast};
 
-use crate::output::escape;
+use crate::output::{escape, remark};
 
 pub struct Progress {
     bar: ProgressBar,
@@ -31,9 +31,12 @@ impl Progress {
         match event {
             Event::Planned { tasks } => self.bar.set_length(tasks as u64),
             Event::Started { task, date } => running.push((date, task.to_string())),
-            Event::Finished(report) => {
+            Event::Finished(report) | Event::Retrying { failure: report, .. } => {
                 running.retain(|(date, task)| (*date, task) != (report.date, &report.task));
-                self.bar.inc(1);
+                self.bar.inc(matches!(event, Event::Finished(_)).into());
+            }
+            Event::WillBeLate(Forecast { table, date, message, .. }) => {
+                self.bar.suspend(|| remark(&format!("warning: {table} on {date} will be late: {message}")));
             }
         }
         self.bar.set_message(running.iter().map(|(date, task)| format!("{date} {}", escape(task))).join(", "));

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::json;
 use terrace_executor::{RunReport, TaskReport, TaskStatus};
+use terrace_quality::Status;
 
 use super::remarks::remarks;
 use crate::args::Format;
@@ -18,20 +19,25 @@ use crate::table::{or_blank, write_table};
 /// A run of more tasks than this lists only those that failed or were blocked, and only so many of them.
 const LISTED: usize = 30;
 
+#[derive(Default)]
 pub struct Summary {
     pub report: RunReport,
     pub elapsed: Duration,
+    pub strict: bool,
+    /// What to say if no task ran.
+    pub if_idle: &'static str,
 }
 
 impl Report for Summary {
     fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
-        let RunReport { tasks, warnings, interrupted } = &self.report;
+        let RunReport { tasks, warnings, stale, interrupted } = &self.report;
         if format == Format::Json {
             let warnings: Vec<_> = warnings.iter().map(|warning| warning.as_warning()).collect();
-            return write_json(&json!({"tasks": tasks, "warnings": warnings, "interrupted": interrupted}), out);
+            let run = json!({"tasks": tasks, "warnings": warnings, "stale": stale, "interrupted": interrupted});
+            return write_json(&run, out);
         }
         let Some((first, last)) = tasks.iter().map(|task| task.date).minmax().into_option() else {
-            return writeln!(out, "No task ran.");
+            return writeln!(out, "{}", self.if_idle);
         };
         write_tasks(tasks, out)?;
         let dates = if first == last { first.to_string() } else { format!("{first} to {last}") };
@@ -39,7 +45,7 @@ impl Report for Summary {
     }
 
     fn remarks(&self) -> Vec<String> {
-        let mut lines = remarks(&self.report);
+        let mut lines = remarks(&self.report, self.strict);
         if self.report.interrupted {
             lines.push("interrupted: finished tasks are published, and the others changed nothing".to_owned());
         }
@@ -47,9 +53,10 @@ impl Report for Summary {
     }
 
     fn exit(&self) -> Exit {
+        let is_flawed = |task: &TaskReport| task.results.iter().any(|result| result.status != Status::Pass);
         if self.report.interrupted {
             Exit::Interrupted
-        } else if self.report.tasks.iter().any(TaskReport::went_wrong) {
+        } else if self.report.tasks.iter().any(|task| task.went_wrong() || (self.strict && is_flawed(task))) {
             Exit::Failed
         } else {
             Exit::Done
