@@ -1,6 +1,7 @@
 //! One task on one date: write, audit, publish, record.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use chrono::{DateTime, Utc};
 use terrace_catalog::BatchDate;
@@ -40,8 +41,14 @@ pub struct Outcome {
 
 /// Why a task has not published.
 pub enum Setback {
-    Failed { problem: Diagnostic, will_retry: bool },
-    Blocked { why: String, root: BatchId },
+    Failed {
+        problem: Diagnostic,
+        will_retry: bool,
+    },
+    Blocked {
+        why: String,
+        root: BatchId,
+    },
     /// With a note, if that leaves the date stale.
     Skipped(Option<String>),
 }
@@ -53,14 +60,31 @@ pub struct Attempt<'a> {
     task: &'a Task,
     date: BatchDate,
     started_at: DateTime<Utc>,
+    timer: Instant,
     steps: Vec<Step>,
     notes: Vec<String>,
 }
 
 impl<'a> Attempt<'a> {
-    pub fn new(run: &'a Run, graph: &'a TaskGraph, position: usize, date: BatchDate, started_at: DateTime<Utc>) -> Self {
+    pub fn new(
+        run: &'a Run,
+        graph: &'a TaskGraph,
+        position: usize,
+        date: BatchDate,
+        started_at: DateTime<Utc>,
+    ) -> Self {
         let task = &graph.tasks()[position];
-        Self { run, graph, position, task, date, started_at, steps: Vec::new(), notes: Vec::new() }
+        Self {
+            run,
+            graph,
+            position,
+            task,
+            date,
+            started_at,
+            timer: Instant::now(),
+            steps: Vec::new(),
+            notes: Vec::new(),
+        }
     }
 
     /// `may_retry`: whether a failure that may pass by itself is to be followed by another attempt.
@@ -172,7 +196,6 @@ impl<'a> Attempt<'a> {
     }
 
     fn record(&self, step: Option<&Step>) -> TaskRecord {
-        let ended_at = self.run.warehouse.clock.now();
         TaskRecord {
             id: Uuid::new_v4().to_string(),
             run: self.run.id.clone(),
@@ -181,8 +204,8 @@ impl<'a> Attempt<'a> {
             status: TaskStatus::Ok,
             rows: step.map(|step| step.rows),
             started_at: self.started_at,
-            ended_at: Some(ended_at),
-            seconds: (ended_at - self.started_at).as_seconds_f64().max(0.0),
+            ended_at: Some(self.run.warehouse.clock.now()),
+            seconds: self.timer.elapsed().as_secs_f64(),
             results: step.map(|step| step.results.clone()).unwrap_or_default(),
             ..TaskRecord::default()
         }

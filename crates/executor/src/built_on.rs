@@ -71,7 +71,8 @@ impl Context<'_> {
         for table in outputs {
             let scanned = self.batch_values(table, self.session.partitions_scanned(table)).await?;
             let holds_one = !is_keyed && scanned.is_none();
-            let looks_back = scanned.is_none_or(|it| !it.others.is_empty() || it.dates.iter().any(|it| Some(it) != first));
+            let looks_back =
+                scanned.is_none_or(|it| !it.others.is_empty() || it.dates.iter().any(|it| Some(it) != first));
             if is_keyed || (looks_back && goes_stale(self.project, task)) {
                 built_on.chained.push((table.clone(), holds_one));
             }

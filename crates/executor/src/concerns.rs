@@ -50,7 +50,10 @@ mod tests {
     #[test]
     fn values_are_left_out_of_a_failure() {
         for (message, told) in [
-            ("in/a.csv:3: column `n` is int, and '张三' does not fit it", "in/a.csv:3: column `n` is int, and '…' does not fit it"),
+            (
+                "in/a.csv:3: column `n` is int, and '张三' does not fit it",
+                "in/a.csv:3: column `n` is int, and '…' does not fit it",
+            ),
             ("the value \"O'Neil \\\"x\\\"\" does not fit", "the value '…' does not fit"),
             ("several rows for one key: id = 7, n = Li (2 rows); id = 8", "several rows for one key: id = …"),
             ("the table's input has the row '1,2", "the table's input has the row '…'"),

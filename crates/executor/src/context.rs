@@ -28,7 +28,14 @@ type Externals = HashMap<(TableName, String), Arc<dyn BatchSource>>;
 
 impl<'a> Context<'a> {
     pub fn new(project: &'a Project, session: &'a dyn Session) -> Self {
-        Self { project, session, accept: None, notes: Mutex::default(), names: AtomicUsize::default(), externals: Mutex::default() }
+        Self {
+            project,
+            session,
+            accept: None,
+            notes: Mutex::default(),
+            names: AtomicUsize::default(),
+            externals: Mutex::default(),
+        }
     }
 
     /// Tells the user of something that is no failure, but that they would want to know.

@@ -53,7 +53,12 @@ impl Warehouse {
     }
 
     /// Publishes what belongs to no task. All that is recorded of it is what it has made stale.
-    pub(crate) async fn publish_by_hand(&self, session: Box<dyn Session>, summary: &str, changes: Vec<Change>) -> Result<()> {
+    pub(crate) async fn publish_by_hand(
+        &self,
+        session: Box<dyn Session>,
+        summary: &str,
+        changes: Vec<Change>,
+    ) -> Result<()> {
         let needs_record = !changes.is_empty();
         let receipt = session.publish(summary, &Published::ByHand { changes }.receipt_text()).await?;
         if !needs_record {

@@ -30,7 +30,8 @@ impl Store {
     pub async fn batches(&self, from: &str, to: &str) -> Result<Vec<Batch>> {
         let attempts = Entity::find().filter(Column::Date.between(from, to)).all(&self.database).await;
         let batches = attempts.and_then(|mut attempts| {
-            attempts.sort_by(|a, b| (&a.date, &a.task, ended(a), a.attempt).cmp(&(&b.date, &b.task, ended(b), b.attempt)));
+            attempts
+                .sort_by(|a, b| (&a.date, &a.task, ended(a), a.attempt).cmp(&(&b.date, &b.task, ended(b), b.attempt)));
             attempts.chunk_by(|a, b| (&a.date, &a.task) == (&b.date, &b.task)).map(batch).try_collect()
         });
         batches.map_err(|cause| self.explain(cause))

@@ -46,7 +46,13 @@ impl Store {
     }
 
     /// Records an audit of published data, which belongs to no task, and its incidents.
-    pub async fn record_results(&self, run: &str, date: &str, results: &[RuleResult], concerns: &[Concern]) -> Result<()> {
+    pub async fn record_results(
+        &self,
+        run: &str,
+        date: &str,
+        results: &[RuleResult],
+        concerns: &[Concern],
+    ) -> Result<()> {
         let (transaction, now) = (self.begin().await?, self.clock.now());
         let write = async {
             let standing = Audit { run, task: None, date, at: now }.keep(&transaction, [], results).await?;
@@ -86,7 +92,8 @@ fn standing_between(from: &str, to: &str) -> Select<Entity> {
 }
 
 fn stored(row: Model) -> Result<StoredResult, DbErr> {
-    let mut fields: Map<String, Value> = serde_json::from_str(row.details.as_deref().unwrap_or("{}")).map_err(damaged)?;
+    let mut fields: Map<String, Value> =
+        serde_json::from_str(row.details.as_deref().unwrap_or("{}")).map_err(damaged)?;
     let values = [
         json!(row.table_name),
         json!(row.rule_id),

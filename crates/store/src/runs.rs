@@ -23,8 +23,11 @@ impl Store {
 
     /// The first ending stands: a run that finishes while another process takes it for dead is not `interrupted`.
     pub async fn finish_run(&self, id: &str, status: RunStatus) -> Result<()> {
-        let ending =
-            ActiveModel { status: Set(status.to_string()), finished_at: Set(Some(self.clock.now())), ..Default::default() };
+        let ending = ActiveModel {
+            status: Set(status.to_string()),
+            finished_at: Set(Some(self.clock.now())),
+            ..Default::default()
+        };
         let update = Entity::update_many().set(ending).filter(Column::Id.eq(id)).filter(Column::Status.eq(RUNNING));
         update.exec(&self.database).await.map_err(|cause| self.explain(cause))?;
         Ok(())

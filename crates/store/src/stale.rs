@@ -91,7 +91,14 @@ impl Store {
         let attempts = task::Entity::find().filter(task::Column::Task.eq(&batch.task));
         let attempts = attempts.filter(task::Column::Date.eq(&batch.date)).select_only().column(task::Column::Id);
         let written = task_version::Entity::find().filter(TaskId.in_subquery(attempts.into_query()));
-        written.filter(Written.eq(true)).select_only().column(TableName).distinct().into_tuple().all(&self.database).await
+        written
+            .filter(Written.eq(true))
+            .select_only()
+            .column(TableName)
+            .distinct()
+            .into_tuple()
+            .all(&self.database)
+            .await
     }
 }
 
@@ -113,7 +120,8 @@ pub(crate) async fn note_publish(transaction: &DatabaseTransaction, record: &Tas
     for input in record.inputs.iter().filter(|input| is_newest || !input.until_next) {
         use table_change::Column::{Date, TableName, Version};
         // What it wrote itself, as in the earlier dates of a replay, is no news to it.
-        let version = version_in(&record.written, &input.table).or(version_in(&record.read, &input.table)).unwrap_or(-1);
+        let version =
+            version_in(&record.written, &input.table).or(version_in(&record.read, &input.table)).unwrap_or(-1);
         // Another process may have published while this task ran.
         let since = table_change::Entity::find().filter(TableName.eq(input.table.to_string()));
         let since = since.filter(Version.gt(version)).filter(Date.between(&input.first, &input.last));
@@ -146,7 +154,8 @@ async fn note_changes(
         let change = table_change::Entity::insert(change.into_active_model()).on_conflict(replace.clone());
         change.exec_without_returning(transaction).await?;
 
-        let mark = Entity::update_many().set(ActiveModel { changed_date: Set(Some(date.clone())), ..Default::default() });
+        let mark =
+            Entity::update_many().set(ActiveModel { changed_date: Set(Some(date.clone())), ..Default::default() });
         let readers = mark.filter(Column::TableName.eq(table.to_string())).filter(Column::LastDate.gte(date));
         readers.filter(Column::FirstDate.lte(date)).filter(Column::Version.lt(version)).exec(transaction).await?;
     }

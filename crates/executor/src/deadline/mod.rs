@@ -61,7 +61,9 @@ impl Warehouse {
     /// The next time at which some table is due.
     pub fn next_deadline(&self) -> Option<DateTime<Utc>> {
         let times = self.project.tables.values().filter_map(|table| table.sla);
-        times.map(|time| newest_dates(&self.project, time, self.clock.now()).1.deadline(time, self.project.timezone)).min()
+        times
+            .map(|time| newest_dates(&self.project, time, self.clock.now()).1.deadline(time, self.project.timezone))
+            .min()
     }
 
     pub(crate) fn has_deadlines(&self) -> bool {
@@ -139,7 +141,9 @@ impl<'a> Watch<'a> {
             let (due, next) = newest_dates(project, time, self.now);
             let mut dates = BTreeSet::from([self.last_due(&writers, due).await?, next]);
             dates.extend(judged.remove(&table.name).unwrap_or_default());
-            dates.retain(|date| any_is_due(&writers, *date) && within.is_none_or(|(from, to)| (from..=to).contains(date)));
+            dates.retain(|date| {
+                any_is_due(&writers, *date) && within.is_none_or(|(from, to)| (from..=to).contains(date))
+            });
             for date in dates {
                 let writers = writers.iter().copied().filter(|(_, task)| task.when.is_due(date)).collect();
                 let deadline = date.deadline(time, project.timezone);

@@ -8,10 +8,10 @@ use terrace_lineage::TaskGraph;
 use terrace_store::StoredResult;
 
 use super::{Event, RunRequest, TaskReport};
+use crate::Result;
 use crate::attempt::Run;
 use crate::deadline::{Deadlines, Watch};
 use crate::due::scheduled_writers;
-use crate::Result;
 
 const BETWEEN_LOOKS: TimeDelta = TimeDelta::minutes(1);
 

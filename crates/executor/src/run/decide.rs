@@ -70,7 +70,8 @@ impl Driver<'_> {
             }
             Wanted::Unfinished => match day.before.get(&task.name).map(|batch| batch.status) {
                 Some(TaskStatus::Ok) => {
-                    upstream().any(|report| report.status == TaskStatus::Ok) || !self.has_published(task, day.date).await?
+                    upstream().any(|report| report.status == TaskStatus::Ok)
+                        || !self.has_published(task, day.date).await?
                 }
                 Some(TaskStatus::Skipped) => task.when.is_due(day.date),
                 Some(TaskStatus::Failed | TaskStatus::Blocked) | None => true,
@@ -100,7 +101,10 @@ impl Driver<'_> {
             if must_have_run && !self.has_published(upstream, date).await? {
                 let root = day.before.get(name).and_then(|batch| batch.blocked_by.clone());
                 let root = root.unwrap_or_else(|| BatchId { task: name.clone(), date: date.to_string() });
-                return Ok(Some((format!("{name} has not published {date}; run it first, or add --ignore-upstream"), root)));
+                return Ok(Some((
+                    format!("{name} has not published {date}; run it first, or add --ignore-upstream"),
+                    root,
+                )));
             }
         }
         Ok(None)

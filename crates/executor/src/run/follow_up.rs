@@ -38,7 +38,7 @@ impl Driver<'_> {
 
     /// Why a later date cannot be run again with the input that it had, if it cannot.
     pub(super) async fn obstacle(&self, task: &Task, date: BatchDate) -> Result<Option<String>> {
-        let Warehouse { project, engine } = &self.run.warehouse;
+        let Warehouse { project, engine, .. } = &self.run.warehouse;
         let session = engine.begin(Access::default()).await?;
         let context = Context::new(project, session.as_ref());
         if let Work::Load(name) = &task.work {

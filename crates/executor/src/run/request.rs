@@ -58,7 +58,9 @@ impl RunRequest {
         match dates.len() {
             0 => Err(Diagnostic::new(format!("--to {to} is before --date {from}")).help("give the earlier date first")),
             1..=MAX_DATES => Ok(dates),
-            _ => Err(Diagnostic::new(format!("{from} to {to} is more than {MAX_DATES} batches")).help("check the years")),
+            _ => {
+                Err(Diagnostic::new(format!("{from} to {to} is more than {MAX_DATES} batches")).help("check the years"))
+            }
         }
     }
 }

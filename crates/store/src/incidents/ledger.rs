@@ -56,7 +56,12 @@ impl Store {
 }
 
 impl Ledger<'_> {
-    pub async fn enter_attempt(&self, record: &TaskRecord, standing: &Standing<'_>, was_published: bool) -> Result<(), DbErr> {
+    pub async fn enter_attempt(
+        &self,
+        record: &TaskRecord,
+        standing: &Standing<'_>,
+        was_published: bool,
+    ) -> Result<(), DbErr> {
         let stopped = Some(Stopped { task: &record.task, was_published });
         match record.status {
             TaskStatus::Ok => {

@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use sea_orm::{
-    ColumnTrait, Condition, DbErr, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
-};
+use sea_orm::{ColumnTrait, Condition, DbErr, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 
 use super::{Incident, Incidents, Note, Signature};
 use crate::entity::incident::{Column, Entity, Model};

@@ -32,7 +32,13 @@ impl Store {
         self.commit(transaction, written).await
     }
 
-    async fn apply(&self, transaction: &DatabaseTransaction, id: i64, by: &str, response: Response) -> Result<(), DbErr> {
+    async fn apply(
+        &self,
+        transaction: &DatabaseTransaction,
+        id: i64,
+        by: &str,
+        response: Response,
+    ) -> Result<(), DbErr> {
         let now = Set(Some(self.clock.now()));
         let mut row = ActiveModel { id: Set(id), ..Default::default() };
         match response {

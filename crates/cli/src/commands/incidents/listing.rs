@@ -35,8 +35,15 @@ impl Report for Listing {
         if self.incidents.is_empty() {
             return writeln!(out, "No open incidents.");
         }
-        let headings =
-            [Number("id"), Text("severity"), Text("what"), Text("dates"), Text("owner"), Text("state"), Text("finding")];
+        let headings = [
+            Number("id"),
+            Text("severity"),
+            Text("what"),
+            Text("dates"),
+            Text("owner"),
+            Text("state"),
+            Text("finding"),
+        ];
         let row = |incident: &Incident| {
             let dates = match &incident.dates[..] {
                 [first, .., last] => format!("{first} to {last}"),
@@ -46,7 +53,8 @@ impl Report for Listing {
             let finding = or_blank(incident.message.lines().next());
             [id, severity, title(incident), dates, or_blank(incident.owner.as_ref()), self.state(incident), finding]
         };
-        let worst_first = self.incidents.iter().sorted_by_key(|it| (it.closed_at.is_some(), it.severity != Severity::Fail));
+        let worst_first =
+            self.incidents.iter().sorted_by_key(|it| (it.closed_at.is_some(), it.severity != Severity::Fail));
         write_table(&headings, worst_first.map(row), out)?;
         writeln!(out, "{}; `terrace incidents show ID` says more", count(self.incidents.len(), "incident"))
     }

@@ -76,7 +76,9 @@ impl Run {
             return Ok(Summary { if_idle: NOTHING_STALE, ..Summary::default() });
         };
         let accept = match self.reason {
-            Some(reason) => Some(Accept { rules: self.accept, acceptance: Acceptance { by: signer(self.by)?, reason }, until: to }),
+            Some(reason) => {
+                Some(Accept { rules: self.accept, acceptance: Acceptance { by: signer(self.by)?, reason }, until: to })
+            }
             None => None,
         };
         let command = std::env::args_os().skip(1).map(|arg| arg.display().to_string()).join(" ");

@@ -70,7 +70,8 @@ fn stale(batches: &[StaleBatch]) -> Vec<String> {
         };
         format!("  {task} on {date} (from {input} of {input_date}){others}")
     };
-    let heading = "warning: these batches are stale, because their input has changed; `terrace run --stale` reloads them";
+    let heading =
+        "warning: these batches are stale, because their input has changed; `terrace run --stale` reloads them";
     let mut lines = Vec::from_iter((!batches.is_empty()).then(|| heading.to_owned()));
     lines.extend(by_task.iter().take(STALE_TASKS_SHOWN).map(describe));
     if let hidden @ 1.. = by_task.len().saturating_sub(STALE_TASKS_SHOWN) {
