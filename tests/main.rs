@@ -9,6 +9,7 @@ mod failures;
 mod init;
 mod interruptions;
 mod lineage;
+mod operations;
 mod planning;
 mod quality;
 mod reruns;

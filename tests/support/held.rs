@@ -8,16 +8,20 @@ use super::{Outcome, Project};
 
 /// A run that is stuck in the middle of a load, because its input is a pipe that nothing is written to.
 pub struct HeldRun {
-    child: Child,
+    pub child: Child,
     writer: File,
 }
 
 impl HeldRun {
     /// Returns once the run has opened `input`. The pipe's name is then free for a real file.
     pub fn start(project: &Project, words: &str, input: &str) -> Self {
+        Self::of(project, project.run_command(words), input)
+    }
+
+    pub fn of(project: &Project, mut run: Command, input: &str) -> Self {
         let pipe = project.path(input);
         assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-        let child = project.run_command(words).spawn().unwrap();
+        let child = run.spawn().unwrap();
         // Opening a pipe for writing waits for its reader.
         let opener = thread::spawn(move || File::options().write(true).open(&pipe).map(|writer| (writer, pipe)));
         let child = wait_until(child, "it opened its input", || opener.is_finished());

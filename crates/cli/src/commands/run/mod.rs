@@ -3,7 +3,7 @@ mod remarks;
 mod summary;
 
 use std::num::NonZeroUsize;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use terrace_catalog::BatchDate;
@@ -57,6 +57,14 @@ pub struct Run {
     #[arg(long, value_name = "NAME", requires = "accept")]
     by: Option<String>,
 
+    /// Try a task that fails so many times more, unless a rule blocked it
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    retries: u32,
+
+    /// How long to wait before each retry
+    #[arg(long, value_name = "TIME", default_value = "10m", value_parser = humantime::parse_duration, requires = "retries")]
+    retry_after: Duration,
+
     /// Exit with 1 unless every rule passes, warnings too
     #[arg(long)]
     strict: bool,
@@ -90,6 +98,8 @@ impl Run {
             stale: self.stale,
             ignore_upstream: self.ignore_upstream,
             accept,
+            retries: self.retries,
+            retry_after: self.retry_after,
             jobs: self.jobs.map_or(usual.jobs, NonZeroUsize::get),
             ..usual
         };
@@ -99,7 +109,7 @@ impl Run {
             _ => "No task ran.",
         };
         let started = Instant::now();
-        let progress = Progress::new();
+        let progress = Progress::new(warehouse.project().timezone);
         let report = warehouse.run(request, &|event| progress.show(event), interrupt()).await?;
         Ok(Summary { report, elapsed: started.elapsed(), strict: self.strict, if_idle })
     }

@@ -1,3 +1,7 @@
+mod history;
+mod incidents;
+mod upgrade;
+
 use chrono::{TimeDelta, Utc};
 use sea_orm::{ConnectionTrait, EntityTrait, QueryOrder};
 use serde_json::json;
