@@ -90,7 +90,8 @@ impl Context<'_> {
         if table.rules.is_empty() {
             return Ok(Vec::new());
         }
-        let table = Table { partition: self.batch_partition(&table.name).await?, ..table.clone() };
+        let mut table = table.clone();
+        table.partition = self.batch_partition(&table.name).await?;
         Ok(terrace_quality::audit(self.session, self.project, &table, date, batch).await)
     }
 }

@@ -18,7 +18,7 @@ pub fn concern(project: &Project, graph: &TaskGraph, table: &TableName) -> Conce
         }
     }
     reached.remove(table);
-    let owner = project.tables.get(table).and_then(|table| table.owner.clone());
+    let owner = project.owner_of(table).map(str::to_owned);
     Concern { table: table.clone(), owner, downstream: reached.into_iter().cloned().collect() }
 }
 
