@@ -2,7 +2,25 @@
 
 use terrace_sql::{Diagnostic, Span, Variables, fill};
 
-use crate::{BatchDate, DateFormat};
+use crate::{BatchDate, DateFormat, Project};
+
+impl Project {
+    /// For every date at once: `${date}` and `${date-1}` stay as they are, so that they can be told apart.
+    pub fn symbolic_variables(&self) -> Variables {
+        let (today, format) = (self.today(), self.calendar.format().clone());
+        let symbol = move |name: &str| {
+            let (shift, pattern) = name.split_once(':').map_or((name, None), |(shift, it)| (shift, Some(it.trim())));
+            let pattern = pattern.map(|pattern| format!(":{pattern}")).unwrap_or_default();
+            spell_date(name, today, &format).map(|_| format!("${{{}{pattern}}}", shift.replace(' ', "")))
+        };
+        variables(&self.own_variables, move |name| environment(name).or_else(|| symbol(name)))
+    }
+
+    pub fn has_variables_of(&self, other: &Project) -> bool {
+        let [own, others] = [self, other].map(|it| it.own_variables.iter().map(|(name, value)| (name, value.text())));
+        own.eq(others)
+    }
+}
 
 /// `own` are filled in order, so each may use those before it. One that uses a variable with no value has none.
 pub(crate) fn variables(

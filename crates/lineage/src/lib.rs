@@ -5,6 +5,7 @@
 mod as_of;
 mod build;
 mod explore;
+mod facts;
 mod find;
 mod graph;
 mod impact;
@@ -23,6 +24,11 @@ mod views;
 
 pub use as_of::replace_as_of;
 pub use explore::{Direction, Hop, Link};
+pub use facts::{
+    AmbiguousColumn, Analysis, Clash, ColumnUse, Comparison, Conflicts, Cycle, Exposure, Fill, FillSource, Insertion, Job,
+    JoinKey, KnownColumn, Literal, Operator, Partition, QueryFacts, Scan, Sensitive, Side, Statement, StatementId, Sum,
+    TableFacts, Target, UnknownColumn, Unparsed, Value, Verb, Wait,
+};
 pub use graph::TaskGraph;
 pub use impact::{Affected, Impact};
 pub use model::{
@@ -30,6 +36,6 @@ pub use model::{
     TableId, TableNode, TaskId, TaskNode,
 };
 pub use query::{Read, Resolved, resolve_query};
-pub use script::{Effect, ResolvedScript, ResolvedStatement, Write, is_temporary, resolve_script};
+pub use script::{Effect, ResolvedScript, ResolvedStatement, Write, is_temporary, is_unfilled, resolve_script};
 pub use task::{Task, Work};
 pub use views::{Expanded, expand_views};

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use globset::Glob;
 use petgraph::Direction::Incoming;
 use petgraph::algo::{astar, has_path_connecting, kosaraju_scc};
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -10,19 +9,20 @@ use petgraph::visit::{Topo, Walker};
 use terrace_catalog::When;
 use terrace_sql::{Diagnostic, Span, TableName};
 
+use crate::script::unfilled_pattern;
 use crate::{Effect, Task, Write};
 
 /// Why one task waits for another: what the later one does to a table, and where.
 #[derive(Clone, Copy)]
-struct Reason<'a> {
+pub(crate) struct Reason<'a> {
     /// It adds rows to the table, rather than reading it.
-    adds: bool,
-    table: &'a TableName,
-    span: &'a Span,
+    pub adds: bool,
+    pub table: &'a TableName,
+    pub span: &'a Span,
 }
 
 /// From the task that runs first to the one that waits.
-type Edge<'a> = (usize, usize, Reason<'a>);
+pub(crate) type Edge<'a> = (usize, usize, Reason<'a>);
 type Graph<'a> = DiGraph<(), Reason<'a>>;
 type Writers<'a> = BTreeMap<&'a TableName, Vec<(usize, &'a Write)>>;
 
@@ -34,23 +34,66 @@ pub(crate) struct Place {
     pub depth: usize,
 }
 
+/// Who must wait for whom.
+pub(crate) struct Waits<'a> {
+    tasks: &'a [Task],
+    writers: Writers<'a>,
+    /// Of the firm edges. A task's position is its node's.
+    graph: Graph<'a>,
+    wishes: Vec<Edge<'a>>,
+}
+
+impl<'a> Waits<'a> {
+    pub fn of(tasks: &'a [Task]) -> Self {
+        let mut writers = Writers::new();
+        let mut graph = Graph::new();
+        for (index, task) in tasks.iter().enumerate() {
+            task.writes.iter().for_each(|write| writers.entry(&write.table).or_default().push((index, write)));
+            graph.add_node(());
+        }
+        let (firm, wishes): (Vec<_>, Vec<_>) =
+            reads(tasks, &writers).chain(appends(&writers)).partition(|edge| is_firm(tasks, edge));
+        for (first, then, reason) in firm {
+            graph.update_edge(NodeIndex::new(first), NodeIndex::new(then), reason);
+        }
+        Self { tasks, writers, graph, wishes }
+    }
+
+    /// The pairs of writes, both ways round, by which two scheduled tasks may overwrite one partition.
+    pub fn clashes(&self) -> impl Iterator<Item = ((usize, &'a Write), (usize, &'a Write))> {
+        let overwrites = |(task, write): &(usize, &Write)| self.tasks[*task].when != When::Manual && replaces(write);
+        overlaps(&self.writers).filter(move |(one, other)| overwrites(one) && overwrites(other))
+    }
+
+    /// The groups of tasks that all wait for each other, each in order.
+    pub fn knots(&self) -> impl Iterator<Item = Vec<usize>> {
+        kosaraju_scc(&self.graph).into_iter().filter(|knot| knot.len() > 1).map(|mut knot| {
+            knot.sort_unstable();
+            knot.into_iter().map(NodeIndex::index).collect()
+        })
+    }
+
+    /// A shortest cycle from the task and back to it.
+    pub fn cycle(&self, task: usize) -> Option<Vec<Edge<'a>>> {
+        let (graph, start) = (&self.graph, NodeIndex::new(task));
+        let (_, path) = astar(graph, start, |node| graph.contains_edge(node, start), |_| 1, |_| 0)?;
+        let edge = |(first, then): (&NodeIndex, &NodeIndex)| {
+            Some((first.index(), then.index(), graph[graph.find_edge(*first, *then)?]))
+        };
+        path.iter().zip(path.iter().skip(1).chain([&start])).map(edge).collect()
+    }
+}
+
 /// One for each task.
 pub(crate) fn places(tasks: &[Task]) -> Result<Vec<Place>, Vec<Diagnostic>> {
-    let mut writers = Writers::new();
-    for (index, task) in tasks.iter().enumerate() {
-        task.writes.iter().for_each(|write| writers.entry(&write.table).or_default().push((index, write)));
-    }
-    let mut graph = Graph::new();
-    let nodes: Vec<NodeIndex> = tasks.iter().map(|_| graph.add_node(())).collect();
-    let (firm, mut wishes): (Vec<_>, Vec<_>) =
-        reads(tasks, &writers).chain(appends(&writers)).partition(|edge| is_firm(tasks, edge));
-    for (first, then, reason) in firm {
-        graph.update_edge(nodes[first], nodes[then], reason);
-    }
-    let errors: Vec<_> = clashes(tasks, &writers).into_iter().chain(cycles(tasks, &graph)).collect();
+    let waits = Waits::of(tasks);
+    let cycles = waits.knots().filter_map(|knot| waits.cycle(knot[0])).map(|edges| cycle(tasks, &edges));
+    let errors: Vec<_> = clashes(&waits).into_iter().chain(cycles).collect();
     if !errors.is_empty() {
         return Err(errors);
     }
+    let Waits { writers, mut graph, mut wishes, .. } = waits;
+    let nodes: Vec<NodeIndex> = graph.node_indices().collect();
     // Scheduled tasks get their wishes first, so that a manual one never changes their order.
     wishes.extend(reads_of_unfilled_names(tasks, &writers));
     wishes.sort_by_key(|&(first, then, _)| tasks[first].when == When::Manual || tasks[then].when == When::Manual);
@@ -81,14 +124,7 @@ fn reads<'a>(tasks: &'a [Task], writers: &Writers<'a>) -> impl Iterator<Item = E
 /// A script that writes `${db}.orders` fails for want of `db`. Meanwhile any `orders` may be the one it left stale.
 fn reads_of_unfilled_names<'a>(tasks: &'a [Task], writers: &Writers<'a>) -> Vec<Edge<'a>> {
     let mut edges = Vec::new();
-    for (name, writes) in
-        writers.iter().map(|(name, writes)| (name.to_string(), writes)).filter(|(it, _)| it.contains("${"))
-    {
-        let literal_parts = name.split("${").enumerate().map(|(index, part)| match part.split_once('}') {
-            Some((_, after)) if index > 0 => globset::escape(after),
-            _ => globset::escape(part),
-        });
-        let Ok(pattern) = Glob::new(&literal_parts.collect::<Vec<_>>().join("*")) else { continue };
+    for (pattern, writes) in writers.iter().filter_map(|(name, writes)| Some((unfilled_pattern(name)?, writes))) {
         let pattern = pattern.compile_matcher();
         for (reader, task) in tasks.iter().enumerate() {
             for read in task.reads.iter().filter(|read| pattern.is_match(read.table.to_string())) {
@@ -135,13 +171,10 @@ fn is_firm(tasks: &[Task], &(first, then, reason): &Edge) -> bool {
 }
 
 /// One error for each task that overwrites what an earlier one does.
-fn clashes(tasks: &[Task], writers: &Writers) -> Vec<Diagnostic> {
-    let mut clashes = BTreeMap::new();
-    for ((first, one), (second, other)) in overlaps(writers) {
-        let scheduled = [first, second].iter().all(|&task| tasks[task].when != When::Manual);
-        if first < second && scheduled && replaces(one) && replaces(other) {
-            clashes.entry((second, &one.table)).or_insert_with(|| clash([&tasks[first], &tasks[second]], [one, other]));
-        }
+fn clashes(waits: &Waits) -> Vec<Diagnostic> {
+    let (mut clashes, tasks) = (BTreeMap::new(), waits.tasks);
+    for ((first, one), (second, other)) in waits.clashes().filter(|(one, other)| one.0 < other.0) {
+        clashes.entry((second, &one.table)).or_insert_with(|| clash([&tasks[first], &tasks[second]], [one, other]));
     }
     clashes.into_values().collect()
 }
@@ -156,21 +189,12 @@ fn clash([first, second]: [&Task; 2], [one, other]: [&Write; 2]) -> Diagnostic {
         .help("give each its own partition value, make one an INSERT INTO, or mark one `when: manual`")
 }
 
-/// One shortest cycle for each knot of tasks.
-fn cycles(tasks: &[Task], graph: &Graph) -> Vec<Diagnostic> {
-    let shortest = |knot: Vec<NodeIndex>| {
-        let start = *knot.iter().min().filter(|_| knot.len() > 1)?;
-        let (_, path) = astar(graph, start, |node| graph.contains_edge(node, start), |_| 1, |_| 0)?;
-        let name = |node: &NodeIndex| tasks[node.index()].name.as_str();
-        let names: Vec<_> = path.iter().chain([&start]).map(name).collect();
-        let mut error = Diagnostic::new(format!("these tasks wait for each other: {}", names.join(" → ")))
-            .help("read from a table further upstream, join the tasks in one script, or mark one `when: manual`");
-        for (first, then) in path.iter().zip(path.iter().skip(1).chain([&start])) {
-            let Reason { adds, table, span } = graph[graph.find_edge(*first, *then)?];
-            let verb = if adds { "adds to" } else { "reads" };
-            error = error.also(span.clone(), format!("{verb} {table}, which {} writes", name(first)));
-        }
-        Some(error)
-    };
-    kosaraju_scc(graph).into_iter().filter_map(shortest).collect()
+fn cycle(tasks: &[Task], edges: &[Edge]) -> Diagnostic {
+    let names: Vec<_> = edges.iter().chain(edges.first()).map(|(first, ..)| tasks[*first].name.as_str()).collect();
+    let error = Diagnostic::new(format!("these tasks wait for each other: {}", names.join(" → ")))
+        .help("read from a table further upstream, join the tasks in one script, or mark one `when: manual`");
+    edges.iter().fold(error, |error, &(first, _, Reason { adds, table, span })| {
+        let verb = if adds { "adds to" } else { "reads" };
+        error.also(span.clone(), format!("{verb} {table}, which {} writes", tasks[first].name))
+    })
 }

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use globset::Glob;
 use terrace_sql::limits::with_stack;
 use terrace_sql::{
-    Alteration, Diagnostic, Query, Script, Source, Span, Statement, StatementKind, TableName, TableRef, Variables,
+    Alteration, Diagnostic, Dialect, Query, Script, Source, Span, Statement, StatementKind, TableName, TableRef, Variables,
     parse_script,
 };
 
@@ -27,6 +28,9 @@ pub struct ResolvedStatement {
     /// Temporary objects are in neither list.
     pub reads: Vec<Read>,
     pub writes: Vec<Write>,
+    /// As in [`Statement`].
+    pub dialect: Option<Dialect>,
+    pub has_unknown_variable: bool,
 }
 
 /// A change to a stored table.
@@ -57,6 +61,27 @@ const TEMPORARY_DATABASE: &str = "_temporary";
 /// Whether the name is that of a temporary table or view, which ends with its script.
 pub fn is_temporary(name: &TableName) -> bool {
     name.database.starts_with(TEMPORARY_DATABASE)
+}
+
+/// What `db.table` may be if it has a variable with no value.
+pub(crate) fn unfilled_pattern(name: &TableName) -> Option<Glob> {
+    let name = is_unfilled(name).then(|| name.to_string())?;
+    let literal_parts = name.split("${").enumerate().map(|(index, part)| match part.split_once('}') {
+        Some((_, after)) if index > 0 => globset::escape(after),
+        _ => globset::escape(part),
+    });
+    let parts: Vec<_> = literal_parts.collect();
+    Glob::new(&parts.join("*").replace("**", "*")).ok()
+}
+
+/// Whether the name has a variable with no value.
+pub fn is_unfilled(name: &TableName) -> bool {
+    name.database.contains("${") || name.table.contains("${")
+}
+
+/// Where the rows go that no table takes.
+pub(crate) fn nowhere() -> TableName {
+    TableName::new(TEMPORARY_DATABASE, "")
 }
 
 /// The stored table that a temporary table hides.
@@ -113,11 +138,12 @@ pub(crate) fn resolve_statements(
     statements: Vec<Statement>,
 ) -> impl Iterator<Item = (ResolvedStatement, Option<Diagnostic>)> {
     let mut temporaries = Temporaries::default();
-    statements.into_iter().map(move |Statement { span, database, mut kind }| {
+    statements.into_iter().map(move |Statement { span, database, mut kind, dialect, has_unknown_variable }| {
         let mut effects =
             Effects { database: &database, temporaries: &mut temporaries, reads: Vec::new(), writes: Vec::new() };
         let error = effects.of(&mut kind).err();
-        (ResolvedStatement { span, kind, reads: effects.reads, writes: effects.writes }, error)
+        let Effects { reads, writes, .. } = effects;
+        (ResolvedStatement { span, kind, reads, writes, dialect, has_unknown_variable }, error)
     })
 }
 

@@ -40,7 +40,7 @@ impl Task {
         self.writes.iter().map(|write| &write.table).collect()
     }
 
-    fn new(name: String, work: Work, when: When) -> Self {
+    pub(crate) fn new(name: String, work: Work, when: When) -> Self {
         Self {
             name,
             work,

@@ -2,7 +2,7 @@
 //!
 //! What is marked "not run" comes only from [`crate::read_script`]. [`crate::parse_script`] refuses it by name.
 
-use crate::{Column, Diagnostic, Query, Schema, Span, TableName};
+use crate::{Column, Diagnostic, Dialect, Query, Schema, Span, TableName};
 
 #[derive(Clone, Debug, Default)]
 pub struct Script {
@@ -20,6 +20,9 @@ pub struct Statement {
     /// The database that the last `USE` chose.
     pub database: String,
     pub kind: StatementKind,
+    /// The one that its text shows, or that was asked for. `None` if it is read as Hive for want of any other.
+    pub dialect: Option<Dialect>,
+    pub has_unknown_variable: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -95,6 +98,8 @@ pub struct Insert {
     pub columns: Vec<String>,
     /// The query's columns go to those of the same name, and not by position. Not run.
     pub by_name: bool,
+    /// `REPLACE`, `IGNORE`, `ON CONFLICT` or `ON DUPLICATE KEY`: a row whose key is there is not added. Not run.
+    pub is_upsert: bool,
     /// The path of `INSERT OVERWRITE DIRECTORY`. `table` then has that for a name, and an empty database. Not run.
     pub directory: Option<String>,
     /// Complete, with the statement's leading `WITH` and `FROM`.
@@ -107,6 +112,8 @@ pub struct PartitionColumn {
     pub name: String,
     /// The literal's text, or `None` if the rows give the value.
     pub value: Option<String>,
+    /// Of the value, or else of the name.
+    pub place: sqlparser::tokenizer::Span,
 }
 
 #[derive(Clone, Debug)]

@@ -10,7 +10,7 @@ use terrace_catalog::Survey;
 use super::link::Tables;
 use super::{Unit, problems};
 use crate::outline::Name;
-use crate::step::{Action, Step};
+use crate::step::Step;
 use crate::trace::{Origin, Outcome, World};
 use crate::{
     ColumnEdge, ColumnId, ColumnNode, Influence, Lineage, Node, TableEdge, TableId, TableNode, TaskId, TaskNode,
@@ -20,10 +20,7 @@ use crate::{
 pub(super) type Writing<'a> = (&'a Step, &'a Outcome);
 
 pub(super) fn assemble(survey: &Survey, units: &[Unit], steps: &[Step], tables: &Tables, world: &World) -> Lineage {
-    let writes = |step: &Step| {
-        let declares = matches!(step.action, Action::Declare(..) | Action::Like(_) | Action::Alter(_));
-        !declares && step.target.table.index() < tables.stored
-    };
+    let writes = |step: &Step| step.fills_table() && step.target.table.index() < tables.stored;
     let writings: Vec<Writing> =
         steps.iter().zip(world.outcomes.iter().flat_map(OnceLock::get)).filter(|it| writes(it.0)).collect();
 
@@ -144,8 +141,7 @@ struct Edges {
 impl Edges {
     fn of(step: &Step, outcome: &Outcome, task: TaskId, columns: &Columns) -> Self {
         let table = step.target.table;
-        let traced = !matches!(step.action, Action::Copy { .. })
-            && outcome.written.iter().all(|it| it.flow.values.lost.is_none());
+        let traced = outcome.is_traced(step);
         let table_edge = |&source| TableEdge { source, target: table, task, span: step.span.clone(), traced };
         let mut edges = Self { tables: outcome.reads.iter().map(table_edge).collect(), ..Self::default() };
 

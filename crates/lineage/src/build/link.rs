@@ -54,7 +54,7 @@ fn rank(step: &Step) -> Option<Rank> {
         Action::Insert(insert) if !insert.query.body.has_star() => Some(Rank::Inserted),
         Action::Insert(_) if step.reads.iter().all(|it| it.name != step.target.name) => Some(Rank::InsertedByStar),
         Action::Insert(_) => Some(Rank::InsertedFromItself),
-        Action::Alter(_) | Action::Load(_) | Action::Copy { .. } => None,
+        Action::Alter(_) | Action::Load(_) | Action::Copy { .. } | Action::Select(_) | Action::Remove => None,
     }
 }
 

@@ -1,73 +1,197 @@
 //! From a folder to its [`Lineage`]: read each file, link each table to its definition, trace, and assemble.
+//!
+//! An [`Analysis`] goes the same way in more detail, and then settles what is certain and gathers the facts.
 
 mod assemble;
+mod certainty;
+mod doubts;
+mod gather;
 mod link;
 mod load;
+mod outlined;
 mod paths;
 mod problems;
 mod read;
 mod schedule;
+mod tables;
 
 use std::collections::BTreeSet;
 
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
-use terrace_catalog::Survey;
+use terrace_catalog::{Survey, SurveyedFile, When};
 use terrace_extract::Folder;
-use terrace_sql::Diagnostic;
+use terrace_sql::{Diagnostic, Span, Variables};
 
+pub(crate) use self::doubts::Doubts;
+use self::link::Tables;
 use crate::step::Step;
-use crate::{Lineage, Problem, ProblemKind};
+use crate::trace::World;
+use crate::{Analysis, Lineage, Problem, ProblemKind, Unparsed};
 
 /// More than `with_stack` asks for, so that it need not map a stack of its own for each statement.
 const STACK_BYTES: usize = 64 << 20;
 
 /// What a file or a load holds.
-#[derive(Default)]
+#[derive(Clone)]
 struct Unit {
     name: String,
+    when: When,
     steps: Vec<Step>,
     statements: Vec<u64>,
     /// Each with its statement, if it has one.
     problems: Vec<(Option<u64>, Problem)>,
     variables: BTreeSet<String>,
     included: BTreeSet<String>,
+    /// Whether facts are asked for. If not, the fields below stay empty.
+    is_detailed: bool,
+    /// The names of the files that it looked for.
+    sought: BTreeSet<String>,
+    spans: Vec<Span>,
+    unparsed: Vec<Unparsed>,
 }
 
 impl Unit {
+    fn new(name: String, when: When, is_detailed: bool) -> Self {
+        let (steps, statements, problems, variables, included, sought, spans, unparsed) = Default::default();
+        Self { name, when, steps, statements, problems, variables, included, is_detailed, sought, spans, unparsed }
+    }
+
     fn report(&mut self, statement: Option<u64>, kind: ProblemKind, diagnostic: Diagnostic) {
         self.problems.push((statement, Problem { kind, diagnostic }));
     }
 }
 
+/// One version of a project, and how it is to be read.
+struct Reader<'a> {
+    survey: &'a Survey,
+    folder: Folder,
+    variables: Variables,
+    is_detailed: bool,
+}
+
+/// Every step, linked and traced.
+struct Traced {
+    /// Without their steps.
+    units: Vec<Unit>,
+    steps: Vec<Step>,
+    tables: Tables,
+    world: World,
+    /// Each step comes after those that define its tables.
+    order: Vec<usize>,
+}
+
 impl Lineage {
     /// Never fails: what is not understood is among [`Self::problems`], and costs only its own edges.
     pub fn build(survey: &Survey) -> Self {
-        match ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
-            Ok(pool) => pool.install(|| build(survey)),
-            Err(_) => build(survey),
-        }
+        on_deep_stacks(|| {
+            let reader = Reader::new(survey, false);
+            let traced = reader.trace(reader.files());
+            let lineage = traced.lineage(survey);
+            traced.free();
+            lineage
+        })
     }
 }
 
-fn build(survey: &Survey) -> Lineage {
-    let folder = Folder::new(survey.files.iter().map(|file| file.source.clone()));
-    let mut units: Vec<Unit> = survey.files.par_iter().map(|file| read::file(file, &folder, survey)).collect();
-    units.sort_by(|one, other| one.name.cmp(&other.name));
-    drop_included(&mut units);
-    units.extend(survey.project.tables.values().filter_map(|table| load::unit(table, survey)));
-    paths::resolve(&mut units);
-
-    let mut steps = Vec::with_capacity(units.iter().map(|unit| unit.steps.len()).sum());
-    for (at, unit) in units.iter_mut().enumerate() {
-        steps.extend(std::mem::take(&mut unit.steps).into_iter().map(|step| Step { unit: at, ..step }));
+impl Analysis {
+    /// Never fails, as [`Lineage::build`] does not.
+    pub fn build(survey: &Survey) -> Self {
+        on_deep_stacks(|| {
+            let reader = Reader::new(survey, true);
+            reader.analyse(reader.files())
+        })
     }
-    let tables = link::link(&mut steps, &units, survey.project.tables.keys());
-    let world = schedule::trace(&mut steps, tables.names.clone());
-    let lineage = assemble::assemble(survey, &units, &steps, &tables, &world);
-    // Freeing so many small things is a fair share of the whole time.
-    steps.into_par_iter().zip(world.outcomes).for_each(drop);
-    lineage
+
+    /// The analyses of two versions of a project. A file that reads the same in both is parsed once.
+    pub fn build_pair(one: &Survey, other: &Survey) -> (Self, Self) {
+        on_deep_stacks(|| {
+            let (one, other) = (Reader::new(one, true), Reader::new(other, true));
+            let units = one.files();
+            let others = other.files_beside(&one, &units);
+            rayon::join(|| one.analyse(units), || other.analyse(others))
+        })
+    }
+}
+
+fn on_deep_stacks<T: Send>(work: impl Fn() -> T + Sync) -> T {
+    match ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
+        Ok(pool) => pool.install(&work),
+        Err(_) => work(),
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn new(survey: &'a Survey, is_detailed: bool) -> Self {
+        let folder = Folder::new(survey.files.iter().map(|file| file.source.clone()));
+        let variables = if is_detailed { survey.project.symbolic_variables() } else { survey.variables.clone() };
+        Self { survey, folder, variables, is_detailed }
+    }
+
+    /// In the order of the survey's files.
+    fn files(&self) -> Vec<Unit> {
+        self.survey.files.par_iter().map(|file| read::file(file, self)).collect()
+    }
+
+    /// The same, taking from the `units` of another version those that would come out the same.
+    fn files_beside(&self, other: &Reader, units: &[Unit]) -> Vec<Unit> {
+        let (own, others) = (self.survey, other.survey);
+        if own.dialect != others.dialect || !own.project.has_variables_of(&others.project) {
+            return self.files();
+        }
+        let by_path: rustc_hash::FxHashMap<_, _> =
+            others.files.iter().zip(units).map(|(file, unit)| (&file.source.path, (file, unit))).collect();
+        let unit = |file: &SurveyedFile| match by_path.get(&file.source.path) {
+            Some(&(same, unit))
+                if (&same.source.text, &same.args) == (&file.source.text, &file.args)
+                    && unit.sought.iter().all(|name| self.folder.agrees(&other.folder, name)) =>
+            {
+                Unit { when: file.when, ..unit.clone() }
+            }
+            _ => read::file(file, self),
+        };
+        own.files.par_iter().map(unit).collect()
+    }
+
+    fn trace(&self, mut units: Vec<Unit>) -> Traced {
+        let described = &self.survey.project.tables;
+        units.sort_by(|one, other| one.name.cmp(&other.name));
+        drop_included(&mut units);
+        units.extend(described.values().filter_map(|table| load::unit(table, self)));
+        paths::resolve(&mut units);
+
+        let mut steps = Vec::with_capacity(units.iter().map(|unit| unit.steps.len()).sum());
+        for (at, unit) in units.iter_mut().enumerate() {
+            let mut scans = 0;
+            for step in std::mem::take(&mut unit.steps) {
+                let scans_before = scans;
+                scans += step.reads.len();
+                steps.push(Step { unit: at, scans_before, ..step });
+            }
+        }
+        let tables = link::link(&mut steps, &units, described.keys());
+        let (world, order) = schedule::trace(&mut steps, tables.names.clone());
+        Traced { units, steps, tables, world, order }
+    }
+
+    fn analyse(&self, units: Vec<Unit>) -> Analysis {
+        let traced = self.trace(units);
+        let (lineage, (jobs, tables, doubts)) =
+            rayon::join(|| traced.lineage(self.survey), || gather::facts(self.survey, &traced));
+        traced.free();
+        Analysis { lineage, jobs, tables, doubts }
+    }
+}
+
+impl Traced {
+    fn lineage(&self, survey: &Survey) -> Lineage {
+        assemble::assemble(survey, &self.units, &self.steps, &self.tables, &self.world)
+    }
+
+    /// Freeing so many small things is a fair share of the whole time.
+    fn free(self) {
+        self.steps.into_par_iter().zip(self.world.outcomes).for_each(drop);
+    }
 }
 
 /// A file that another runs is read there, with the variables that it is given.

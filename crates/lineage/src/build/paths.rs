@@ -1,11 +1,13 @@
 //! Which table a path in HDFS or an object store belongs to.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use terrace_sql::{Alteration, Diagnostic, TableName};
 
 use super::Unit;
-use crate::step::{Action, Step};
+use crate::script::nowhere;
+use crate::step::{Action, Mention, Step};
 use crate::{Problem, ProblemKind, is_temporary};
 
 /// Spark reads ``parquet.`/a/b` `` as the files at that path.
@@ -53,6 +55,10 @@ pub(super) fn resolve(units: &mut [Unit]) {
             step.reads.retain_mut(|read| find(&mut read.name, false));
             if matches!(step.action, Action::Copy { is_tool: false }) {
                 step.reads.retain(|read| read.name != step.target.name);
+            }
+            if let (false, Some(_), Action::Insert(insert)) = (has_target, &step.detail, &step.action) {
+                (step.action, step.target) = (Action::Select(Arc::clone(&insert.query)), Mention::new(nowhere()));
+                return true;
             }
             has_target
         });

@@ -10,7 +10,8 @@ use crate::is_temporary;
 use crate::step::Step;
 use crate::trace::World;
 
-pub(super) fn trace(steps: &mut [Step], names: Vec<TableName>) -> World {
+/// Also gives the steps in an order in which each follows those that define its tables.
+pub(super) fn trace(steps: &mut [Step], names: Vec<TableName>) -> (World, Vec<usize>) {
     let levels = levels(steps);
     let outcomes = steps.iter().map(|_| OnceLock::new()).collect();
     let mut world = World { names, outcomes, seen: Default::default() };
@@ -34,7 +35,7 @@ pub(super) fn trace(steps: &mut [Step], names: Vec<TableName>) -> World {
         }
         fill(&world);
     }
-    world
+    (world, levels.concat())
 }
 
 /// The steps by the length of the longest chain of definitions before them. Where definitions form a ring, the last

@@ -5,18 +5,19 @@ use std::ops::ControlFlow;
 
 use smol_str::{ToSmolStr, format_smolstr};
 use sqlparser::ast::{
-    self, AccessExpr, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgumentClause, FunctionArguments, Ident,
+    self, AccessExpr, BinaryOperator, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgumentClause, FunctionArguments, Ident,
     NamedWindowExpr, Subscript, Visit, Visitor, WindowType,
 };
 use terrace_sql::{Expression, Span};
 
-use super::{Formula, Generated, Generator, Name, Outliner, Use, last_part, name, parts};
-use crate::Site;
+use super::remark::keeps_whole;
+use super::{Formula, Generated, Generator, Name, Outliner, Passage, Use, last_part, name, parts, value_of};
+use crate::{Operator, Site};
 
 impl Outliner<'_> {
     pub(super) fn formula(&mut self, expr: &Expr) -> Formula {
         let mut uses = Vec::new();
-        self.uses(expr, &mut uses);
+        self.passing(if column(expr).is_some() { Passage::Copy } else { Passage::Whole }, expr, &mut uses);
         // A constant starts no edge, so nobody will ask for its text.
         let mut text = if uses.is_empty() { Name::default() } else { expr.to_smolstr() };
         // sqlparser prints strings unescaped. Doing better takes a copy of the tree.
@@ -35,7 +36,8 @@ impl Outliner<'_> {
                     let position = literal.to_smolstr().parse::<usize>().ok();
                     uses.extend(position.and_then(|position| position.checked_sub(1)).map(Use::Item));
                 }
-                _ => self.uses(key, &mut uses),
+                _ if label == "VALUES" => self.passing(Passage::Whole, key, &mut uses),
+                _ => self.masked(key, &mut uses),
             }
         }
         (!uses.is_empty()).then(|| self.with_site(Name::new_static(label), false, uses))
@@ -43,7 +45,7 @@ impl Outliner<'_> {
 
     pub(super) fn with_site(&self, text: Name, is_copy: bool, uses: Vec<Use>) -> Formula {
         let mut places = uses.iter().filter_map(|it| match it {
-            Use::Column(_, place) => Some(place.clone()),
+            Use::Column(_, place, _) => Some(place.clone()),
             Use::Keys(keys) => Some(keys.site.span.range.clone()),
             _ => None,
         });
@@ -52,21 +54,55 @@ impl Outliner<'_> {
         Formula { site: Site::new(text, Span { source: self.statement.source.clone(), range }, is_copy), uses }
     }
 
-    pub(super) fn uses(&mut self, expr: &Expr, found: &mut Vec<Use>) {
+    fn passing(&mut self, passage: Passage, expr: &Expr, found: &mut Vec<Use>) {
+        let outer = std::mem::replace(&mut self.passage, passage);
+        self.uses(expr, found);
+        self.passage = outer;
+    }
+
+    /// For an operand whose value cannot be read from the result.
+    pub(super) fn masked(&mut self, expr: &Expr, found: &mut Vec<Use>) {
+        self.passing(Passage::Masked, expr, found);
+    }
+
+    fn uses(&mut self, expr: &Expr, found: &mut Vec<Use>) {
         match expr {
             Expr::Value(_) => {}
             Expr::Identifier(ident) => self.column(&[ident], found),
             Expr::CompoundIdentifier(idents) => self.column(idents, found),
             Expr::CompoundFieldAccess { root, access_chain } => self.access(root, access_chain, found),
-            Expr::Nested(inner) | Expr::Cast { expr: inner, .. } | Expr::IsNull(inner) | Expr::IsNotNull(inner) => {
+            Expr::Nested(inner) | Expr::Cast { expr: inner, .. } | Expr::Trim { expr: inner, trim_what: None, .. } => {
                 self.uses(inner, found);
             }
-            Expr::BinaryOp { left, right, .. } => [left, right].into_iter().for_each(|it| self.uses(it, found)),
-            Expr::Case { operand, conditions, else_result, .. } => {
-                let branches = conditions.iter().flat_map(|branch| [&branch.condition, &branch.result]);
-                let all = operand.as_deref().into_iter().chain(branches).chain(else_result.as_deref());
-                all.for_each(|it| self.uses(it, found));
+            Expr::Trim { expr, trim_what: Some(what), .. } => {
+                self.masked(what, found);
+                self.uses(expr, found);
             }
+            Expr::IsNull(inner) | Expr::IsNotNull(inner) => self.masked(inner, found),
+            Expr::BinaryOp { left, op: BinaryOperator::StringConcat, right } => {
+                [left, right].into_iter().for_each(|it| self.uses(it, found));
+            }
+            Expr::BinaryOp { left, op: op @ (BinaryOperator::Eq | BinaryOperator::NotEq), right } => {
+                let operator = if *op == BinaryOperator::Eq { Operator::Equal } else { Operator::NotEqual };
+                self.compared(left, operator, [&**right], found);
+                self.compared(right, operator, [&**left], found);
+            }
+            Expr::BinaryOp { left, right, .. } => [left, right].into_iter().for_each(|it| self.masked(it, found)),
+            Expr::InList { expr, list, .. } => {
+                self.compared(expr, Operator::In, list, found);
+                list.iter().for_each(|it| self.masked(it, found));
+            }
+            Expr::Case { operand, conditions, else_result, .. } => {
+                if let Some(operand) = operand {
+                    self.compared(operand, Operator::Equal, conditions.iter().map(|it| &it.condition), found);
+                }
+                for branch in conditions {
+                    self.masked(&branch.condition, found);
+                    self.uses(&branch.result, found);
+                }
+                else_result.iter().for_each(|it| self.uses(it, found));
+            }
+            Expr::Subquery(query) => found.push(Use::Query(Box::new(self.query(query)), self.passage)),
             Expr::Function(function) => self.call(function, found),
             Expr::Exists { subquery, .. } => found.push(Use::Exists(Box::new(self.query(subquery)))),
             Expr::Lambda(lambda) => {
@@ -85,11 +121,8 @@ impl Outliner<'_> {
         let (Some(first), Some(last)) = (idents.first(), idents.last()) else { return };
         let names: Box<[Name]> = idents.iter().map(|ident| name(ident.borrow())).collect();
         if !self.parameters.contains(&names[0]) {
-            let written = first.borrow().span.union(&last.borrow().span);
-            // A name that the parser made up has no place.
-            let place =
-                if written.start.line == 0 { self.statement.clone() } else { self.statement.source.locate(written) };
-            found.push(Use::Column(names, place.range));
+            let place = self.place(first.borrow().span.union(&last.borrow().span));
+            found.push(Use::Column(names, place.range, self.passage));
         }
     }
 
@@ -107,10 +140,10 @@ impl Outliner<'_> {
             match step {
                 AccessExpr::Dot(Expr::Identifier(_)) => {}
                 AccessExpr::Dot(inner) | AccessExpr::Subscript(Subscript::Index { index: inner }) => {
-                    self.uses(inner, found)
+                    self.masked(inner, found)
                 }
                 AccessExpr::Subscript(Subscript::Slice { lower_bound, upper_bound, stride }) => {
-                    [lower_bound, upper_bound, stride].into_iter().flatten().for_each(|it| self.uses(it, found));
+                    [lower_bound, upper_bound, stride].into_iter().flatten().for_each(|it| self.masked(it, found));
                 }
             }
         }
@@ -121,9 +154,12 @@ impl Outliner<'_> {
         let mut order: Vec<&Expr> = function.within_group.iter().map(|key| &key.expr).collect();
         match &function.args {
             FunctionArguments::None => {}
-            FunctionArguments::Subquery(query) => found.push(Use::Query(Box::new(self.query(query)))),
+            FunctionArguments::Subquery(query) => found.push(Use::Query(Box::new(self.query(query)), Passage::Masked)),
             FunctionArguments::List(list) => {
-                self.arguments(&list.args, called == "count" && list.duplicate_treatment.is_none(), found);
+                self.arguments(&called, &list.args, called == "count" && list.duplicate_treatment.is_none(), found);
+                if self.is_detailed {
+                    self.remark_on(function, &called, found);
+                }
                 for clause in &list.clauses {
                     if let FunctionArgumentClause::OrderBy(keys) = clause {
                         order.extend(keys.iter().map(|key| &key.expr));
@@ -133,21 +169,22 @@ impl Outliner<'_> {
         }
         // These return one of the values that they are given in order.
         if called.starts_with("percentile") || called == "mode" {
-            order.drain(..).for_each(|it| self.uses(it, found));
+            order.drain(..).for_each(|it| self.masked(it, found));
         }
         let window = function.over.as_ref().and_then(|over| self.window(over));
         let keys = [self.clause("WITHIN GROUP", order), self.clause("FILTER", function.filter.as_deref()), window];
         found.extend(keys.into_iter().flatten().map(|keys| Use::Keys(Box::new(keys))));
     }
 
-    fn arguments(&mut self, arguments: &[FunctionArg], counts_rows: bool, found: &mut Vec<Use>) {
-        for argument in arguments.iter().map(value_of) {
+    fn arguments(&mut self, called: &str, arguments: &[FunctionArg], counts_rows: bool, found: &mut Vec<Use>) {
+        for (at, argument) in arguments.iter().map(value_of).enumerate() {
+            let passage = if self.is_detailed && keeps_whole(called, at) { self.passage } else { Passage::Masked };
             match argument {
-                FunctionArgExpr::Expr(expr) => self.uses(expr, found),
+                FunctionArgExpr::Expr(expr) => self.passing(passage, expr, found),
                 _ if counts_rows => {}
-                FunctionArgExpr::QualifiedWildcard(table) => found.push(Use::Star(parts(table).map(name).collect())),
+                FunctionArgExpr::QualifiedWildcard(table) => found.push(Use::Star(parts(table).map(name).collect(), passage)),
                 FunctionArgExpr::Wildcard | FunctionArgExpr::WildcardWithOptions(_) => {
-                    found.push(Use::Star(Vec::new()))
+                    found.push(Use::Star(Vec::new(), passage))
                 }
             }
         }
@@ -188,7 +225,7 @@ impl Outliner<'_> {
     /// The same for `FROM explode(…)`, which the tree does not hold as a call.
     pub(super) fn table_function(&mut self, called: &Name, arguments: &[FunctionArg]) -> Box<Generator> {
         let mut uses = Vec::new();
-        self.arguments(arguments, false, &mut uses);
+        self.arguments(called, arguments, false, &mut uses);
         let texts: Vec<String> = arguments.iter().map(ToString::to_string).collect();
         let call = self.with_site(format_smolstr!("{called}({})", texts.join(", ")), false, uses);
         Box::new(Generator { call, columns: generated(called, arguments).unwrap_or(Generated::Unknown) })
@@ -221,7 +258,7 @@ impl Visitor for Operands<'_, '_> {
     type Break = Infallible;
 
     fn pre_visit_expr(&mut self, expr: &Expr) -> ControlFlow<Infallible> {
-        self.enter(|outliner, found| outliner.uses(expr, found))
+        self.enter(|outliner, found| outliner.masked(expr, found))
     }
 
     fn post_visit_expr(&mut self, _: &Expr) -> ControlFlow<Infallible> {
@@ -229,7 +266,7 @@ impl Visitor for Operands<'_, '_> {
     }
 
     fn pre_visit_query(&mut self, query: &ast::Query) -> ControlFlow<Infallible> {
-        self.enter(|outliner, found| found.push(Use::Query(Box::new(outliner.query(query)))))
+        self.enter(|outliner, found| found.push(Use::Query(Box::new(outliner.query(query)), Passage::Masked)))
     }
 
     fn post_visit_query(&mut self, _: &ast::Query) -> ControlFlow<Infallible> {
@@ -245,11 +282,6 @@ pub(super) fn column(expr: &Expr) -> Option<&[Ident]> {
         Expr::Nested(inner) => column(inner),
         _ => None,
     }
-}
-
-fn value_of(argument: &FunctionArg) -> &FunctionArgExpr {
-    let (FunctionArg::Named { arg, .. } | FunctionArg::ExprNamed { arg, .. } | FunctionArg::Unnamed(arg)) = argument;
-    arg
 }
 
 /// `None` unless it calls one of Hive's functions that give a table.

@@ -2,18 +2,26 @@
 //!
 //! Columns cannot be traced until every file's DDL has been read, and syntax trees are too large to keep until then.
 
+mod condition;
 mod formula;
+mod from;
+mod moment;
 mod query;
+mod remark;
 mod reshape;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use smol_str::{SmolStr, StrExt};
-use sqlparser::ast;
-use terrace_sql::{ColumnPattern, Span, TableName};
+use sqlparser::ast::{self, FunctionArg, FunctionArgExpr};
+use terrace_sql::{ColumnPattern, Span};
 
+pub(crate) use self::condition::{Named, Needs, Shape};
+pub(crate) use self::moment::Moment;
+pub(crate) use self::remark::{Passage, Remark};
 use crate::Site;
+use crate::step::Mention;
 
 /// In lower case.
 pub(crate) type Name = SmolStr;
@@ -22,6 +30,8 @@ pub(crate) struct Query {
     pub ctes: Vec<Cte>,
     pub recursive: bool,
     pub body: Body,
+    /// `LIMIT 1`.
+    pub is_one_row: bool,
 }
 
 pub(crate) struct Cte {
@@ -58,6 +68,8 @@ pub(crate) struct Select {
     pub items: Vec<Item>,
     /// What filters, groups and orders its rows.
     pub clauses: Vec<(Formula, Aliases)>,
+    /// Only in a detailed outline.
+    pub shape: Option<Box<Shape>>,
 }
 
 /// When a name is taken for an item of the select list rather than a column of the input.
@@ -105,6 +117,8 @@ pub(crate) struct Join {
     pub alias: Alias,
     pub kind: JoinKind,
     pub on: On,
+    /// Of its name or alias, in a detailed outline.
+    pub span: Option<Span>,
 }
 
 pub(crate) enum Input {
@@ -120,7 +134,10 @@ pub(crate) enum Input {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum JoinKind {
-    /// Inner, left or cross: a `USING` column has the left side's value.
+    /// Also a comma.
+    Inner,
+    /// Written as `CROSS JOIN`.
+    Cross,
     Left,
     Right,
     Full,
@@ -144,14 +161,16 @@ pub(crate) struct Formula {
 
 pub(crate) enum Use {
     /// The parts of a dotted name, and its place in the source of the formula's site.
-    Column(Box<[Name]>, Range<usize>),
+    Column(Box<[Name]>, Range<usize>, Passage),
+    /// Only in a detailed outline.
+    Remark(Box<Remark>),
     /// `*` as an argument, with its qualifier.
-    Star(Vec<Name>),
+    Star(Vec<Name>, Passage),
     /// `GROUP BY 1`, counted from 0.
     Item(usize),
     /// All the items, as `DISTINCT` uses them.
     Items,
-    Query(Box<Query>),
+    Query(Box<Query>, Passage),
     Exists(Box<Query>),
     /// A window's keys or an aggregate's filter.
     Keys(Box<Formula>),
@@ -160,7 +179,15 @@ pub(crate) enum Use {
 /// Outlines the queries of one statement.
 pub(crate) struct Outliner<'a> {
     /// The stored and temporary tables that they name.
-    pub tables: Vec<TableName>,
+    pub tables: Vec<Mention>,
+    /// Whether to keep what only `check` needs.
+    pub is_detailed: bool,
+    /// Whether a variable with no value stands where it may be several columns or tables.
+    pub is_vague: bool,
+    /// That of the columns in the expression at hand.
+    passage: Passage,
+    /// Whether the `SELECT` at hand calls an aggregate.
+    aggregates: bool,
     statement: &'a Span,
     windows: Vec<ast::NamedWindowDefinition>,
     /// Those of the lambdas around the expression at hand.
@@ -168,19 +195,33 @@ pub(crate) struct Outliner<'a> {
 }
 
 impl<'a> Outliner<'a> {
-    pub fn new(statement: &'a Span) -> Self {
-        Self { tables: Vec::new(), statement, windows: Vec::new(), parameters: Vec::new() }
+    pub fn new(statement: &'a Span, is_detailed: bool) -> Self {
+        Self {
+            tables: Vec::new(),
+            is_detailed,
+            is_vague: false,
+            passage: Passage::Masked,
+            aggregates: false,
+            statement,
+            windows: Vec::new(),
+            parameters: Vec::new(),
+        }
     }
 
-    pub fn table(&mut self, name: TableName) -> Join {
-        let alias = Alias { name: Name::new(&name.table), columns: Vec::new() };
-        self.tables.push(name);
+    /// What the parser made up has no place of its own.
+    fn place(&self, written: sqlparser::tokenizer::Span) -> Span {
+        if written.start.line == 0 { self.statement.clone() } else { self.statement.source.locate(written) }
+    }
+
+    pub fn table(&mut self, table: Mention) -> Join {
+        let alias = Alias { name: Name::new(&table.name.table), columns: Vec::new() };
+        self.tables.push(table);
         Join::of(Input::Table(self.tables.len() - 1), alias)
     }
 
     /// `SELECT *` from it.
     pub fn all_of(&self, join: Join) -> Select {
-        Select { from: vec![join], items: vec![self.all_but(Vec::new())], clauses: Vec::new() }
+        Select { from: vec![join], items: vec![self.all_but(Vec::new())], ..Select::default() }
     }
 
     pub fn all_but(&self, except: Vec<Name>) -> Item {
@@ -197,18 +238,22 @@ impl Site {
 
 impl Join {
     pub fn of(input: Input, alias: Alias) -> Self {
-        Self { input, alias, kind: JoinKind::Left, on: On::Nothing }
+        Self { input, alias, kind: JoinKind::Inner, on: On::Nothing, span: None }
     }
 }
 
 impl Body {
-    /// Whether the list that names its columns has a `*`.
-    pub fn has_star(&self) -> bool {
+    /// The list that names its columns.
+    pub fn items(&self) -> &[Item] {
         match self {
-            Self::Select(select) => select.items.iter().any(|item| matches!(item, Item::Star(_))),
-            Self::Query(query) => query.body.has_star(),
-            Self::Set(operation) => operation.left.has_star(),
+            Self::Select(select) => &select.items,
+            Self::Query(query) => query.body.items(),
+            Self::Set(operation) => operation.left.items(),
         }
+    }
+
+    pub fn has_star(&self) -> bool {
+        self.items().iter().any(|item| matches!(item, Item::Star(_)))
     }
 }
 
@@ -220,7 +265,7 @@ impl From<Select> for Query {
 
 impl From<Body> for Query {
     fn from(body: Body) -> Self {
-        Self { ctes: Vec::new(), recursive: false, body }
+        Self { ctes: Vec::new(), recursive: false, body, is_one_row: false }
     }
 }
 
@@ -233,6 +278,17 @@ fn name(ident: &ast::Ident) -> Name {
 
 fn parts(dotted: &ast::ObjectName) -> impl DoubleEndedIterator<Item = &ast::Ident> {
     dotted.0.iter().filter_map(ast::ObjectNamePart::as_ident)
+}
+
+fn value_of(argument: &FunctionArg) -> &FunctionArgExpr {
+    let (FunctionArg::Named { arg, .. } | FunctionArg::ExprNamed { arg, .. } | FunctionArg::Unnamed(arg)) = argument;
+    arg
+}
+
+/// Those that are not `*`.
+fn arguments(call: &ast::Function) -> impl Iterator<Item = &ast::Expr> {
+    let list = if let ast::FunctionArguments::List(list) = &call.args { &list.args[..] } else { &[] };
+    list.iter().filter_map(|it| if let FunctionArgExpr::Expr(expr) = value_of(it) { Some(expr) } else { None })
 }
 
 fn last_part(dotted: &ast::ObjectName) -> Name {

@@ -2,16 +2,17 @@
 
 use smol_str::format_smolstr;
 use sqlparser::ast::{
-    self, AccessExpr, ConnectByKind, Distinct, Expr, GroupByExpr, GroupByWithModifier, JoinConstraint, JoinOperator,
-    OrderByKind, SelectItem, SelectItemQualifiedWildcardKind, SetExpr, SetOperator, SetQuantifier, TableAlias,
-    TableFactor, TableWithJoins, WildcardAdditionalOptions,
+    self, AccessExpr, ConnectByKind, Distinct, Expr, GroupByExpr, GroupByWithModifier, LimitClause, OrderByKind,
+    SelectItem, SelectItemQualifiedWildcardKind, SetExpr, SetOperator, SetQuantifier, WildcardAdditionalOptions,
 };
-use terrace_sql::{ColumnPattern, TableName};
+use terrace_sql::ColumnPattern;
 
+use super::condition::is_variable;
 use super::formula::{column, generated_by};
+use super::from::{alias, conditions};
 use super::{
-    Alias, Aliases, Body, Cte, Formula, Generated, Generator, Input, Item, Join, JoinKind, Name, On, Outliner, Query,
-    Select, SetOperation, Star, Use, last_part, name, parts,
+    Alias, Aliases, Body, Cte, Formula, Generated, Generator, Input, Item, Join, Name, Outliner, Query, Select,
+    SetOperation, Star, Use, last_part, name, parts,
 };
 use crate::Site;
 
@@ -31,7 +32,9 @@ impl Outliner<'_> {
             select.clauses.push((keys, Aliases::First));
             body = Body::Select(select);
         }
-        Query { ctes, recursive: query.with.as_ref().is_some_and(|with| with.recursive), body }
+        let is_one_row = matches!(&query.limit_clause,
+            Some(LimitClause::LimitOffset { limit: Some(Expr::Value(rows)), .. }) if rows.to_string() == "1");
+        Query { ctes, recursive: query.with.as_ref().is_some_and(|with| with.recursive), body, is_one_row }
     }
 
     fn body(&mut self, body: &SetExpr) -> Body {
@@ -52,7 +55,10 @@ impl Outliner<'_> {
                     let formula = self.clause("VALUES", cells).unwrap_or_else(|| self.constant());
                     Item::One(Some(format_smolstr!("col{}", at + 1)), formula)
                 };
-                Body::Select(Box::new(Select { items: (0..width).map(item).collect(), ..Select::default() }))
+                let items = (0..width).map(item).collect();
+                self.is_vague |= values.rows.iter().any(|row| row.content.iter().any(is_variable));
+                let rows = Select { items, ..Select::default() };
+                Body::Query(Box::new(Query { is_one_row: values.rows.len() == 1, ..rows.into() }))
             }
             // The parser gives no other kind.
             _ => Body::Select(Box::default()),
@@ -65,6 +71,7 @@ impl Outliner<'_> {
 
     fn select(&mut self, select: &ast::Select) -> Select {
         let outer_windows = std::mem::replace(&mut self.windows, select.named_window.clone());
+        let outer_aggregates = std::mem::take(&mut self.aggregates);
         let mut from: Vec<Join> = select.from.iter().flat_map(|tables| self.joins(tables)).collect();
         for view in &select.lateral_views {
             let generator = self.generator(&view.lateral_view, view.lateral_col_alias.iter().map(name).collect());
@@ -105,10 +112,23 @@ impl Outliner<'_> {
             (distinct, Aliases::First),
         ];
         self.windows = outer_windows;
-        Select { from, items, clauses: clauses.into_iter().filter_map(|(it, aliases)| Some((it?, aliases))).collect() }
+        let aggregates = std::mem::replace(&mut self.aggregates, outer_aggregates);
+        let shape = self.is_detailed.then(|| {
+            let mut ons = Vec::new();
+            select.from.iter().for_each(|tables| conditions(tables, &mut ons));
+            Box::new(self.shape(select, &ons, aggregates))
+        });
+        let clauses = clauses.into_iter().filter_map(|(it, aliases)| Some((it?, aliases))).collect();
+        Select { from, items, clauses, shape }
     }
 
     fn item(&mut self, item: &SelectItem) -> Item {
+        self.is_vague |= self.is_detailed
+            && match item {
+                SelectItem::UnnamedExpr(expr) => is_variable(expr),
+                SelectItem::ExprWithAlias { alias, .. } => alias.value.contains("${"),
+                _ => false,
+            };
         match item {
             SelectItem::UnnamedExpr(call) if generated_by(call).is_some() => {
                 Item::Generator(self.generator(call, Vec::new()))
@@ -132,8 +152,7 @@ impl Outliner<'_> {
         let except =
             options.opt_except.iter().flat_map(|it| [&it.first_element].into_iter().chain(&it.additional_elements));
         let replace = options.opt_replace.iter().flat_map(|replace| &replace.items);
-        let written = options.wildcard_token.0.span;
-        let span = if written.start.line == 0 { self.statement.clone() } else { self.statement.source.locate(written) };
+        let span = self.place(options.wildcard_token.0.span);
         let text: String = qualifier.iter().flat_map(|part| [part, "."]).chain(["*"]).collect();
         Item::Star(Box::new(Star {
             except: except.map(name).collect(),
@@ -143,84 +162,6 @@ impl Outliner<'_> {
             qualifier,
         }))
     }
-
-    fn joins(&mut self, tables: &TableWithJoins) -> Vec<Join> {
-        let mut joins = vec![self.factor(&tables.relation)];
-        for join in &tables.joins {
-            use JoinOperator::*;
-            let (kind, constraint) = match &join.join_operator {
-                Join(on) | Inner(on) | Left(on) | LeftOuter(on) | CrossJoin(on) | StraightJoin(on) => {
-                    (JoinKind::Left, on)
-                }
-                Right(on) | RightOuter(on) => (JoinKind::Right, on),
-                RightSemi(on) | RightAnti(on) => (JoinKind::RightOnly, on),
-                FullOuter(on) => (JoinKind::Full, on),
-                Semi(on) | LeftSemi(on) | Anti(on) | LeftAnti(on) => (JoinKind::LeftOnly, on),
-                _ => (JoinKind::Left, &JoinConstraint::None),
-            };
-            let joined = self.factor(&join.relation);
-            let using = |names| On::Using(names, Site::new("USING", self.statement.clone(), false));
-            let on = match constraint {
-                JoinConstraint::Using(names) => using(names.iter().map(last_part).collect()),
-                JoinConstraint::Natural => using(Vec::new()),
-                JoinConstraint::On(condition) => self.clause("JOIN", [condition]).map_or(On::Nothing, On::Condition),
-                JoinConstraint::None => On::Nothing,
-            };
-            joins.push(super::Join { kind, on, ..joined });
-        }
-        joins
-    }
-
-    pub(super) fn factor(&mut self, factor: &TableFactor) -> Join {
-        let derived =
-            |query, written: &Option<TableAlias>| Join::of(Input::Query(Box::new(query)), alias(written.as_ref()));
-        match factor {
-            TableFactor::Table { name: table, alias: written, args: None, .. } => {
-                let join = match parts(table).collect::<Vec<_>>()[..] {
-                    [database, table] => {
-                        self.table(TableName { database: database.value.clone(), table: table.value.clone() })
-                    }
-                    _ => Join::of(Input::Cte(last_part(table)), Alias { name: last_part(table), columns: Vec::new() }),
-                };
-                if written.is_some() { Join { alias: alias(written.as_ref()), ..join } } else { join }
-            }
-            TableFactor::Table { name: called, alias: written, args: Some(arguments), .. } => {
-                let Alias { name, columns } = alias(written.as_ref());
-                let mut generator = self.table_function(&last_part(called), &arguments.args);
-                if !columns.is_empty() {
-                    generator.columns = Generated::Named(columns);
-                }
-                let name = if written.is_some() { name } else { last_part(called) };
-                Join::of(Input::Generator(generator), Alias { name, columns: Vec::new() })
-            }
-            TableFactor::TableFunction { expr, alias: written } => {
-                let Alias { name, columns } = alias(written.as_ref());
-                Join::of(Input::Generator(self.generator(expr, columns)), Alias { name, columns: Vec::new() })
-            }
-            TableFactor::Derived { lateral: true, subquery, alias: written, .. } => {
-                Join::of(Input::Lateral(Box::new(self.query(subquery))), alias(written.as_ref()))
-            }
-            TableFactor::Derived { subquery, alias, .. } => derived(self.query(subquery), alias),
-            TableFactor::NestedJoin { table_with_joins, alias } => {
-                let joined = Join::of(Input::Joins(self.joins(table_with_joins)), Alias::default());
-                if alias.is_some() { derived(self.all_of(joined).into(), alias) } else { joined }
-            }
-            TableFactor::Pivot { table, aggregate_functions, value_column, value_source, alias, .. } => {
-                derived(self.pivot(table, aggregate_functions, value_column, value_source).into(), alias)
-            }
-            TableFactor::Unpivot { table, value, name, columns, alias, .. } => {
-                derived(self.unpivot(table, value, name, columns).into(), alias)
-            }
-            // The parser gives no other kind.
-            _ => derived(Select::default().into(), &None),
-        }
-    }
-}
-
-fn alias(written: Option<&TableAlias>) -> Alias {
-    let given =
-        |it: &TableAlias| Alias { name: name(&it.name), columns: it.columns.iter().map(|it| name(&it.name)).collect() };
-    written.map(given).unwrap_or_default()
 }
 
 /// What Hive calls an item with no alias, if not `_cN`.

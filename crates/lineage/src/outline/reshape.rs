@@ -4,7 +4,7 @@ use smol_str::{StrExt, format_smolstr};
 use sqlparser::ast::{Expr, ExprWithAlias, Ident, PivotValueSource, TableFactor};
 
 use super::formula::column;
-use super::{Aliases, Formula, Generated, Generator, Item, Name, Outliner, Select, Use, name};
+use super::{Aliases, Formula, Generated, Generator, Item, Name, Outliner, Passage, Select, Use, name};
 
 impl Outliner<'_> {
     /// A pivoted column chooses which rows are summed, as the condition of a `CASE` does, so its value flows.
@@ -15,6 +15,8 @@ impl Outliner<'_> {
         keys: &[Expr],
         values: &PivotValueSource,
     ) -> Select {
+        // Engines differ in what they call its columns.
+        self.is_vague = true;
         let from = vec![self.factor(table)];
         let mut measure = |aggregate: &ExprWithAlias| self.joined(std::iter::once(&aggregate.expr).chain(keys));
         let consumed = aggregates.iter().flat_map(|it| column_names(&measure(it))).collect();
@@ -34,8 +36,8 @@ impl Outliner<'_> {
             })),
         }
         items.insert(0, self.all_but(consumed));
-        let groups = self.with_site(Name::new_static("PIVOT"), false, vec![Use::Star(Vec::new())]);
-        Select { from, items, clauses: vec![(groups, Aliases::Last)] }
+        let groups = self.with_site(Name::new_static("PIVOT"), false, vec![Use::Star(Vec::new(), Passage::Masked)]);
+        Select { from, items, clauses: vec![(groups, Aliases::Last)], shape: None }
     }
 
     pub(super) fn unpivot(
@@ -52,13 +54,13 @@ impl Outliner<'_> {
             let sources = self.joined(columns.iter().filter_map(|it| members(&it.expr).get(at)));
             items.push(Item::One(column(target).and_then(<[_]>::last).map(name), sources));
         }
-        Select { from, items, clauses: Vec::new() }
+        Select { from, items, ..Select::default() }
     }
 
     fn joined<'e>(&mut self, exprs: impl Iterator<Item = &'e Expr>) -> Formula {
         let (mut uses, mut texts) = (Vec::new(), Vec::new());
         for expr in exprs {
-            self.uses(expr, &mut uses);
+            self.masked(expr, &mut uses);
             texts.push(expr.to_string());
         }
         self.with_site(texts.join(", ").into(), false, uses)
@@ -77,6 +79,6 @@ fn label(it: &ExprWithAlias) -> Name {
 }
 
 fn column_names(formula: &Formula) -> Vec<Name> {
-    let last_part = |it: &Use| if let Use::Column(parts, _) = it { parts.last().cloned() } else { None };
+    let last_part = |it: &Use| if let Use::Column(parts, ..) = it { parts.last().cloned() } else { None };
     formula.uses.iter().filter_map(last_part).collect()
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use terrace_sql::{Alteration, Column, ColumnPlace, Schema, Type};
 
-use super::flow::{Field, Fields, Flow, Origins, Relation, Width};
+use super::flow::{Field, Fields, Flow, Relation, Width};
 use super::{Definition, Tracer};
 use crate::is_temporary;
 use crate::outline::Name;
@@ -21,8 +21,8 @@ impl Tracer<'_> {
         };
         Arc::new(Relation {
             fields: fields.map(field).collect(),
-            rows: Origins::default(),
             reads: Vec::from_iter(table),
+            ..Relation::default()
         })
     }
 
@@ -31,9 +31,13 @@ impl Tracer<'_> {
     }
 
     pub(super) fn declare(&self, schema: Arc<Schema>, details: Details) -> Definition {
-        let nested =
-            |kind: &Type| matches!(kind, Type::Array(_) | Type::Map(..) | Type::Struct(_)).then(|| kind.clone().into());
-        let columns = schema.all().map(|column| (column.name.as_str(), Width::One, nested(&column.kind)));
+        let is_kept = |kind: &Type| match kind {
+            Type::Array(_) | Type::Map(..) | Type::Struct(_) => true,
+            Type::Void => false,
+            _ => self.notes.is_some(),
+        };
+        let kept = |kind: &Type| is_kept(kind).then(|| kind.clone().into());
+        let columns = schema.all().map(|column| (column.name.as_str(), Width::One, kept(&column.kind)));
         // A SerDe such as Avro's supplies the columns that are not written.
         let unwritten = schema.columns.is_empty().then_some(("", Width::Unknown, None));
         Definition { relation: self.fresh(unwritten.into_iter().chain(columns)), schema: Some(schema), details }
@@ -67,7 +71,7 @@ impl Tracer<'_> {
             None => field.clone(),
         };
         let fields: Fields = definition.relation.fields.iter().map(restore).collect();
-        definition.relation = Arc::new(Relation { fields, rows: before.rows.clone(), reads: before.reads.clone() });
+        definition.relation = Arc::new(Relation { fields, rows: before.rows.clone(), reads: before.reads.clone(), is_one_row: false });
         definition.schema.take_if(|_| schema.is_none());
         definition
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use terrace_sql::{Diagnostic, Type};
 
-use crate::outline::Name;
+use crate::outline::{Name, Passage};
+use crate::step::ScanId;
 use crate::{Problem, ProblemKind, Site, TableId};
 
 /// A column of a stored table.
@@ -16,6 +17,15 @@ pub(crate) struct Origin {
     pub column: Name,
     /// `None` until a query uses it.
     pub site: Option<Arc<Site>>,
+    /// The read of its table that it comes from.
+    pub scan: ScanId,
+    pub passage: Passage,
+}
+
+impl Origin {
+    fn key(&self) -> (TableId, &Name, ScanId) {
+        (self.table, &self.column, self.scan)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -29,9 +39,9 @@ pub(crate) struct Origins {
 impl Origins {
     pub fn add(&mut self, other: &Origins) {
         for origin in &other.known {
-            let place = self.known.binary_search_by(|it| (it.table, &it.column).cmp(&(origin.table, &origin.column)));
-            if let Err(at) = place {
-                self.known.insert(at, origin.clone());
+            match self.known.binary_search_by(|it| it.key().cmp(&origin.key())) {
+                Ok(at) => self.known[at].passage = self.known[at].passage.max(origin.passage),
+                Err(at) => self.known.insert(at, origin.clone()),
             }
         }
         if let Some(lost) = &other.lost
@@ -39,6 +49,16 @@ impl Origins {
         {
             self.lost = Some(Arc::clone(lost));
         }
+    }
+
+    /// Lets no more than this of each value through.
+    pub fn narrow(&mut self, passage: Passage) {
+        self.known.iter_mut().for_each(|origin| origin.passage = origin.passage.min(passage));
+    }
+
+    /// Those of which at least this comes through.
+    pub fn passing(&self, passage: Passage) -> impl Iterator<Item = &Origin> {
+        self.known.iter().filter(move |origin| origin.passage >= passage)
     }
 
     /// A copy leaves the site that says more: where the value was computed, or first named.
@@ -61,13 +81,14 @@ impl Origins {
 pub(crate) struct Flow {
     pub values: Origins,
     pub influences: Origins,
-    /// The type of a column that has fields or elements, for as long as it is only copied.
+    /// A column's type, for as long as it is only copied. Lineage alone keeps only those with fields or elements.
     pub kind: Option<Arc<Type>>,
 }
 
 impl Flow {
     pub fn of(table: TableId, column: Name) -> Self {
-        Self { values: Origins { known: vec![Origin { table, column, site: None }], lost: None }, ..Self::default() }
+        let origin = Origin { table, column, site: None, scan: 0, passage: Passage::Listed };
+        Self { values: Origins { known: vec![origin], lost: None }, ..Self::default() }
     }
 
     pub fn lost(kind: ProblemKind, diagnostic: Diagnostic) -> Self {
@@ -209,6 +230,8 @@ pub(crate) struct Relation {
     pub rows: Origins,
     /// The stored tables that are read whenever it is. Those of a subquery are noted at once, and are not here.
     pub reads: Vec<TableId>,
+    /// Whether it never has more than one row.
+    pub is_one_row: bool,
 }
 
 impl Relation {

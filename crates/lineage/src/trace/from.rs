@@ -6,9 +6,9 @@ use terrace_sql::Type;
 
 use super::Tracer;
 use super::flow::{Field, Fields, Flow, Origins, Relation, Width};
-use super::scope::{Member, Scope, listed, missing};
-use crate::Site;
-use crate::outline::{Aliases, Generated, Generator, Input, Join, JoinKind, Name, On};
+use super::scope::{Member, Scope, listed};
+use crate::outline::{Aliases, Generated, Generator, Input, Join, JoinKind, Name, On, Passage};
+use crate::{Site, is_temporary};
 
 impl Tracer<'_> {
     /// Adds to `rows` what the tables and their joins depend on.
@@ -23,6 +23,7 @@ impl Tracer<'_> {
                 On::Nothing => {}
                 On::Condition(condition) => {
                     let keys = self.flow(condition, &Scope { members: &members, items, aliases: Aliases::Last, outer });
+                    self.note_tested(&keys);
                     rows.add_keys(keys, &condition.site);
                 }
                 On::Using(names, site) => {
@@ -44,13 +45,21 @@ impl Tracer<'_> {
     }
 
     fn input(&mut self, join: &Join, left: &Scope, rows: &mut Origins) -> Vec<Member> {
-        let mut database = None;
+        let (mut database, mut scan) = (None, 0);
         let relation = match &join.input {
             Input::Table(mention) => {
-                database = Some(Name::new(&self.step.reads[*mention].name.database));
-                self.relation(&self.step.reads[*mention])
+                let read = &self.step.reads[*mention];
+                database = Some(Name::new(&read.name.database));
+                scan = if is_temporary(&read.name) { 0 } else { self.step.scan(*mention) };
+                self.relation(read)
             }
-            Input::Cte(name) => self.ctes.iter().rfind(|it| it.0 == *name).map(|it| it.1.clone()).unwrap_or_default(),
+            Input::Cte(name) => match self.ctes.iter_mut().rfind(|it| it.name == *name) {
+                Some(cte) => {
+                    cte.is_read = true;
+                    Arc::clone(&cte.relation)
+                }
+                None => Arc::default(),
+            },
             Input::Query(query) => Arc::new(self.query(query, left.outer)),
             Input::Lateral(query) => Arc::new(self.query(query, Some(left))),
             Input::Generator(generator) => {
@@ -66,13 +75,14 @@ impl Tracer<'_> {
             [] => relation,
             names => Arc::new(self.renamed(Arc::unwrap_or_clone(relation), names)),
         };
-        vec![Member { alias: join.alias.name.clone(), database, relation, is_listed: true }]
+        vec![Member { database, scan, ..Member::new(join.alias.name.clone(), relation) }]
     }
 
     /// Its columns, and the flow that decides how many rows it gives.
     pub(super) fn generate(&mut self, generator: &Generator, scope: &Scope) -> (Vec<Field>, Flow) {
         let mut flow = self.flow(&generator.call, scope);
         let kind = flow.kind.take();
+        flow.values.narrow(Passage::Masked);
         let names = match (&generator.columns, kind.as_deref()) {
             (Generated::Named(names), _) => names.clone(),
             (Generated::Exploded { position }, kind) => {
@@ -93,7 +103,7 @@ impl Tracer<'_> {
         site: &Arc<Site>,
         rows: &mut Origins,
     ) -> Member {
-        let all = || listed(left).chain(listed(right)).flat_map(|member| member.relation.fields.iter());
+        let all = || listed(left).chain(listed(right)).flat_map(Member::fields);
         let is_shared = |name: &&Name| !name.is_empty() && listed(right).any(|it| it.relation.fields.has(name));
         let shared = listed(left).flat_map(|it| it.relation.fields.iter()).map(|it| &it.name).filter(is_shared);
         let keys: Vec<Name> = if names.is_empty() { shared.cloned().collect() } else { names.to_vec() };
@@ -103,9 +113,8 @@ impl Tracer<'_> {
         let place = &|| site.span.clone();
         let mut fields = Fields::default();
         for name in &keys {
-            let [mut left, right] = [left, right].map(|side| {
-                self.among(listed(side), name, place).unwrap_or_else(|| missing(listed(side), name, place))
-            });
+            let [mut left, right] = [left, right].map(|side| self.column_of(side, name, true, place));
+            self.note_using(name, [&left, &right], place);
             rows.add_keys(left.clone(), site);
             rows.add_keys(right.clone(), site);
             match kind {
@@ -115,9 +124,9 @@ impl Tracer<'_> {
             }
             fields.push(Field::new(name.clone(), left));
         }
-        fields.extend(all().filter(|field| !keys.contains(&field.name)).cloned());
+        fields.extend(all().filter(|field| !keys.contains(&field.name)));
         let relation = Arc::new(Relation { fields, ..Relation::default() });
-        Member { alias: Name::default(), database: None, relation, is_listed: true }
+        Member { is_join: true, ..Member::new(Name::default(), relation) }
     }
 }
 

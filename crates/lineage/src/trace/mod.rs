@@ -1,8 +1,11 @@
 //! Following each column that a step writes back to the stored columns that it comes from.
 
 mod define;
+mod fault;
 mod flow;
 mod from;
+mod joins;
+mod notes;
 mod position;
 mod query;
 mod scope;
@@ -14,8 +17,10 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashSet;
 use terrace_sql::{Diagnostic, Schema, TableName};
 
-pub(crate) use self::flow::Origin;
-use self::flow::{Field, Flow, Origins, Relation};
+pub(crate) use self::fault::FaultKind;
+pub(crate) use self::flow::{Field, Origin, Width};
+use self::flow::{Flow, Origins, Relation};
+pub(crate) use self::notes::{Basis, Notes, Scanned};
 use crate::outline::Name;
 use crate::step::{Action, Details, Mention, Step};
 use crate::{ProblemKind, TableId, is_temporary};
@@ -41,9 +46,16 @@ pub(crate) struct Outcome {
     pub reads: Vec<TableId>,
     /// Whether it met a name that [`World::seen`] might settle.
     pub was_in_doubt: bool,
+    /// Only where facts are asked for.
+    pub notes: Option<Box<Notes>>,
 }
 
 impl Outcome {
+    /// Whether the sources of all that its step writes are known.
+    pub fn is_traced(&self, step: &Step) -> bool {
+        !matches!(step.action, Action::Copy { .. }) && self.written.iter().all(|it| it.flow.values.lost.is_none())
+    }
+
     /// Every stored column that it uses, or fills in `target`.
     pub fn columns(&self, target: TableId) -> impl Iterator<Item = (TableId, &Name)> {
         let origins = self.written.iter().flat_map(|it| [&it.flow.values, &it.flow.influences]).chain([&self.rows]);
@@ -69,6 +81,7 @@ impl World {
             reads: BTreeSet::new(),
             is_recursing: false,
             was_in_doubt: false,
+            notes: step.detail.as_ref().map(|_| Box::default()),
         };
         let defined = |table| Outcome { table, ..Outcome::default() };
         let outcome = match &step.action {
@@ -86,8 +99,14 @@ impl World {
                 }
                 Outcome::default()
             }
+            Action::Select(query) => {
+                tracer.query(query, None);
+                Outcome::default()
+            }
+            Action::Remove => Outcome::default(),
         };
-        Outcome { reads: tracer.reads.into_iter().collect(), was_in_doubt: tracer.was_in_doubt, ..outcome }
+        let Tracer { reads, was_in_doubt, notes, .. } = tracer;
+        Outcome { reads: reads.into_iter().collect(), was_in_doubt, notes, ..outcome }
     }
 
     pub fn definition(&self, step: Option<usize>) -> Option<&Definition> {
@@ -95,14 +114,22 @@ impl World {
     }
 }
 
+/// A CTE.
+struct Visible {
+    name: Name,
+    relation: Arc<Relation>,
+    is_read: bool,
+}
+
 struct Tracer<'a> {
     world: &'a World,
     step: &'a Step,
     /// Those in sight, innermost last.
-    ctes: Vec<(Name, Arc<Relation>)>,
+    ctes: Vec<Visible>,
     reads: BTreeSet<TableId>,
     is_recursing: bool,
     was_in_doubt: bool,
+    notes: Option<Box<Notes>>,
 }
 
 impl Tracer<'_> {

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use smol_str::format_smolstr;
-use terrace_sql::{Diagnostic, Span};
+use terrace_sql::{Diagnostic, Span, Type};
 
-use super::Tracer;
 use super::flow::{Field, Fields, Flow, Origins, Relation, Width};
 use super::from::fields_of;
-use super::scope::{Scope, listed};
+use super::scope::{Member, Scope, listed};
+use super::{Tracer, Visible};
 use crate::ProblemKind;
-use crate::outline::{Aliases, Body, Cte, Formula, Item, Name, Query, Select, SetOperation, Star, Use};
+use crate::outline::{Aliases, Body, Cte, Formula, Item, Name, Passage, Query, Select, SetOperation, Star, Use};
 
 /// `SELECT *, *` doubles the columns at each level.
 const MAX_COLUMNS: usize = 20_000;
@@ -21,14 +21,23 @@ const MAX_ROUNDS: usize = 32;
 impl Tracer<'_> {
     pub(super) fn query(&mut self, query: &Query, outer: Option<&Scope>) -> Relation {
         let visible = self.ctes.len();
+        let mut faults = Vec::new();
         for cte in &query.ctes {
+            let first = self.faults_so_far();
             // A CTE that nothing reads reads nothing.
             let reads = std::mem::take(&mut self.reads);
             let mut relation = self.cte(cte, query.recursive, outer);
             relation.reads = std::mem::replace(&mut self.reads, reads).into_iter().collect();
-            self.ctes.push((cte.alias.name.clone(), Arc::new(relation)));
+            self.ctes.push(Visible { name: cte.alias.name.clone(), relation: Arc::new(relation), is_read: false });
+            faults.extend(self.notes.is_some().then(|| first..self.faults_so_far()));
         }
-        let relation = self.body(&query.body, outer);
+        let mut relation = self.body(&query.body, outer);
+        relation.is_one_row |= query.is_one_row;
+        if let Some(notes) = &mut self.notes {
+            // Hive does not look inside a CTE that nothing reads.
+            let unread = self.ctes[visible..].iter().zip(faults).filter(|(cte, _)| !cte.is_read);
+            unread.for_each(|(_, faults)| notes.faults[faults].iter_mut().for_each(|fault| fault.basis = None));
+        }
         self.ctes.truncate(visible);
         relation
     }
@@ -52,7 +61,8 @@ impl Tracer<'_> {
             let before = size(&relation);
             let forget = |field: &Field| Field { flow: field.flow.clone().without_losses(), ..field.clone() };
             let fields = relation.fields.iter().map(forget).collect();
-            self.ctes.push((alias.name.clone(), Arc::new(Relation { fields, ..Relation::default() })));
+            let so_far = Arc::new(Relation { fields, ..Relation::default() });
+            self.ctes.push(Visible { name: alias.name.clone(), relation: so_far, is_read: true });
             relation = pass(self);
             self.ctes.pop();
             if round > 0 && size(&relation) == before {
@@ -81,14 +91,17 @@ impl Tracer<'_> {
         if !operation.subtracts {
             for (flow, field) in self.beside(&fields, others, &operation.site.expression).iter().zip(&mut fields) {
                 field.flow.add(flow);
+                let is_nested = |kind: &Type| matches!(kind, Type::Array(_) | Type::Map(..) | Type::Struct(_));
+                field.flow.kind.take_if(|kind| !is_nested(kind) && flow.kind.as_ref() != Some(kind));
             }
         }
-        Relation { fields: fields.into_iter().collect(), rows, reads: Vec::new() }
+        Relation { fields: fields.into_iter().collect(), rows, ..Relation::default() }
     }
 
     fn select(&mut self, select: &Select, outer: Option<&Scope>) -> Relation {
         let mut rows = Origins::default();
         let members = &self.members(&select.from, outer, &mut rows);
+        let sums = self.notes.as_ref().map_or(0, |notes| notes.sums.len());
         let mut items = Fields::with_capacity(select.items.len());
         for (at, item) in select.items.iter().enumerate() {
             let scope = Scope { members, items: &items, aliases: Aliases::Last, outer };
@@ -117,10 +130,16 @@ impl Tracer<'_> {
             }
         }
         for (clause, aliases) in &select.clauses {
-            let keys = self.flow(clause, &Scope { members, items: &items, aliases: *aliases, outer });
+            let scope = &Scope { members, items: &items, aliases: *aliases, outer };
+            let keys = self.flow(clause, scope);
+            if self.notes.is_some() {
+                self.note_clause(clause, &keys, scope, sums);
+            }
             rows.add_keys(keys, &clause.site);
         }
-        Relation { fields: items, rows, reads: Vec::new() }
+        let scope = &Scope { members, items: &items, aliases: Aliases::Last, outer };
+        let is_one_row = select.shape.as_ref().is_some_and(|shape| self.note_shape(select, shape, scope, sums));
+        Relation { fields: items, rows, reads: Vec::new(), is_one_row }
     }
 
     fn star(&mut self, star: &Star, scope: &Scope) -> Vec<Field> {
@@ -129,6 +148,11 @@ impl Tracer<'_> {
             |name: &Name| !star.except.contains(name) && star.pattern.as_ref().is_none_or(|it| it.matches(name));
         fields.retain(|field| field.name.is_empty() || is_chosen(&field.name));
         fields.iter_mut().for_each(|field| field.flow.values.pass(&star.site));
+        if let Some(notes) = &mut self.notes {
+            // A load's own `*` leaves out only the columns that it fills itself.
+            notes.leaves_some_out |= star.site.span != self.step.span
+                && (!star.except.is_empty() || star.pattern.is_some() || !star.replace.is_empty());
+        }
         for (name, formula) in &star.replace {
             let flow = Flow { kind: None, ..self.flow(formula, scope) };
             match fields.iter_mut().find(|field| field.name == *name) {
@@ -143,10 +167,10 @@ impl Tracer<'_> {
     /// `*`, `t.*` or `a_struct.*`.
     fn all(&mut self, qualifier: &[Name], scope: &Scope, span: &Span) -> Vec<Field> {
         if qualifier.is_empty() {
-            return listed(scope.members).flat_map(|member| member.relation.fields.iter().cloned()).collect();
+            return listed(scope.members).flat_map(Member::fields).collect();
         }
         match scope.member(qualifier) {
-            Some(member) => member.relation.fields.to_vec(),
+            Some(member) => member.fields().collect(),
             None => {
                 let flow = self.column(qualifier, scope, &|| span.clone());
                 fields_of(&flow, flow.kind.as_deref())
@@ -159,13 +183,19 @@ impl Tracer<'_> {
         let mut flow = Flow::default();
         for (at, used) in formula.uses.iter().enumerate() {
             match used {
-                Use::Column(parts, range) => {
-                    let column = self.column(parts, scope, &|| formula.site.span.source.span(range.clone()));
+                Use::Column(parts, range, passage) => {
+                    let place = &|| formula.site.span.source.span(range.clone());
+                    let mut column = self.column(parts, scope, place);
+                    if let Some(Use::Remark(remark)) = formula.uses.get(at + 1) {
+                        self.note_remark(remark, &column, scope, place);
+                    }
+                    column.values.narrow(*passage);
                     if at == 0 { flow = column } else { flow.add(&column) }
                 }
-                Use::Star(qualifier) => {
+                Use::Remark(_) => {}
+                Use::Star(qualifier, passage) => {
                     let fields = self.all(qualifier, scope, &formula.site.span);
-                    self.add_all(&mut flow, &fields);
+                    flow.add(&self.all_in_one(&fields, *passage));
                 }
                 Use::Item(position) => {
                     let known =
@@ -173,11 +203,11 @@ impl Tracer<'_> {
                     known.skip(*position).take(1).for_each(|item| flow.add(&item.flow));
                 }
                 Use::Items => scope.items.iter().for_each(|item| flow.add(&item.flow)),
-                Use::Query(query) | Use::Exists(query) => {
+                Use::Query(query, _) | Use::Exists(query) => {
                     let relation = self.query(query, Some(scope));
                     flow.influences.add(&relation.rows);
-                    if let Use::Query(_) = used {
-                        self.add_all(&mut flow, &relation.fields);
+                    if let Use::Query(_, passage) = used {
+                        flow.add(&self.all_in_one(&relation.fields, *passage));
                     }
                 }
                 Use::Keys(keys) => flow.influences.add_keys(self.flow(keys, scope), &keys.site),
@@ -187,7 +217,8 @@ impl Tracer<'_> {
         flow
     }
 
-    fn add_all(&self, flow: &mut Flow, fields: &[Field]) {
+    fn all_in_one(&self, fields: &[Field], passage: Passage) -> Flow {
+        let mut flow = Flow::default();
         for field in fields {
             match field.width {
                 Width::One => flow.add(&field.flow),
@@ -195,5 +226,7 @@ impl Tracer<'_> {
                 Width::Zero => {}
             }
         }
+        flow.values.narrow(passage);
+        flow
     }
 }

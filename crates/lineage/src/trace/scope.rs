@@ -7,7 +7,8 @@ use terrace_sql::{Diagnostic, Span, Type, nearest};
 use super::Tracer;
 use super::flow::{Field, Fields, Flow, Relation, Width};
 use crate::ProblemKind;
-use crate::outline::{Aliases, Name};
+use crate::outline::{Aliases, Name, Passage};
+use crate::step::ScanId;
 
 /// Names that an engine answers itself, when no table has such a column.
 const BUILT_IN: [&str; 14] = [
@@ -37,6 +38,29 @@ pub(super) struct Member {
     /// False for the sides of a `USING`, which their join stands for, and the right side of a semi join. Their columns
     /// are not in `*`, and need a qualifier.
     pub is_listed: bool,
+    /// Whether it stands for a `USING` join, and is no table of its own.
+    pub is_join: bool,
+    /// Of a stored table.
+    pub scan: ScanId,
+}
+
+impl Member {
+    pub fn new(alias: Name, relation: Arc<Relation>) -> Self {
+        Self { alias, database: None, relation, is_listed: true, is_join: false, scan: 0 }
+    }
+
+    /// Marks the flow of one of its fields as coming from this read of its table.
+    fn scanned(&self, mut flow: Flow) -> Flow {
+        if self.scan != 0 {
+            flow.values.known.iter_mut().for_each(|origin| origin.scan = self.scan);
+        }
+        flow
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = Field> {
+        let scanned = |Field { name, width, flow }| Field { name, width, flow: self.scanned(flow) };
+        self.relation.fields.iter().cloned().map(scanned)
+    }
 }
 
 /// What a name in one `SELECT` can mean. In `SELECT a + 1 AS b, (SELECT … WHERE x = b) FROM t`, the subquery's `outer`
@@ -50,8 +74,13 @@ pub(super) struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    fn outwards(&'a self) -> impl Iterator<Item = &'a Scope<'a>> {
+    pub fn outwards(&'a self) -> impl Iterator<Item = &'a Scope<'a>> {
         std::iter::successors(Some(self), |scope| scope.outer)
+    }
+
+    /// The member that the first parts of a name stand for, and how many parts those are.
+    pub fn qualified(&'a self, parts: &[Name]) -> Option<(usize, &'a Member)> {
+        (1..parts.len().min(4)).rev().find_map(|at| Some((at, self.member(&parts[..at])?)))
     }
 
     /// The member that `db.t` or `t` names.
@@ -77,25 +106,42 @@ pub(super) type Place<'a> = &'a dyn Fn() -> Span;
 impl Tracer<'_> {
     /// A struct's field is its column: `t.address.city` and `address.city` are both `address`.
     pub(super) fn column(&mut self, parts: &[Name], scope: &Scope, place: Place) -> Flow {
-        let qualified = (1..parts.len().min(4)).rev().find_map(|at| Some((at, scope.member(&parts[..at])?)));
+        let qualified = scope.qualified(parts);
+        if let Some((at, mut flow)) = self.find(parts, qualified, scope, place) {
+            if self.notes.is_some() {
+                self.note_column(&parts[..=at], &flow, scope, place);
+                flow.values.narrow(if at + 1 == parts.len() { Passage::Copy } else { Passage::Masked });
+            }
+            return Flow { kind: parts[at + 1..].iter().fold(flow.kind, field_type), ..flow };
+        }
+        self.note_unknown(parts, qualified, scope, place);
+        match qualified {
+            Some((at, member)) => missing([member].into_iter(), &parts[at], place),
+            None if parts.len() > 1 => {
+                let message = format!("no table or column here is called `{}`", parts[0]);
+                Flow::lost(ProblemKind::Unresolved, Diagnostic::new(message).at(place()).help("correct the name"))
+            }
+            None => missing(listed(scope.members), &parts[0], place),
+        }
+    }
+
+    /// Which of the parts is the column's name, and its flow.
+    pub(super) fn find(
+        &mut self,
+        parts: &[Name],
+        qualified: Option<(usize, &Member)>,
+        scope: &Scope,
+        place: Place,
+    ) -> Option<(usize, Flow)> {
         let found = match qualified {
             Some((at, member)) => self.among([member].into_iter(), &parts[at], place).map(|flow| (at, flow)),
             None => None,
         };
         // A column may have the name of a table.
-        let found = found.or_else(|| match qualified {
+        found.or_else(|| match qualified {
             Some(_) if !listed(scope.members).any(|member| member.relation.fields.has(&parts[0])) => None,
             _ => Some((0, scope.outwards().find_map(|scope| self.unqualified(&parts[0], scope, place))?)),
-        });
-        match (found, qualified) {
-            (Some((at, flow)), _) => Flow { kind: parts[at + 1..].iter().fold(flow.kind, field_type), ..flow },
-            (None, Some((at, member))) => missing([member].into_iter(), &parts[at], place),
-            (None, None) if parts.len() > 1 => {
-                let message = format!("no table or column here is called `{}`", parts[0]);
-                Flow::lost(ProblemKind::Unresolved, Diagnostic::new(message).at(place()).help("correct the name"))
-            }
-            (None, None) => missing(listed(scope.members), &parts[0], place),
-        }
+        })
     }
 
     fn unqualified(&mut self, name: &Name, scope: &Scope, place: Place) -> Option<Flow> {
@@ -109,7 +155,20 @@ impl Tracer<'_> {
             .or_else(|| item(Aliases::Last))
     }
 
-    pub(super) fn among<'m>(
+    /// The column of these tables that `USING` names, or that a target takes by its name.
+    pub(super) fn column_of(&mut self, members: &[Member], name: &Name, is_needed: bool, place: Place) -> Flow {
+        let Some(mut flow) = self.among(listed(members), name, place) else {
+            self.note_missing(listed(members).collect(), name, None, is_needed, place);
+            return missing(listed(members), name, place);
+        };
+        if is_needed {
+            self.note_use(&flow, place);
+            flow.values.narrow(Passage::Copy);
+        }
+        flow
+    }
+
+    fn among<'m>(
         &mut self,
         members: impl Iterator<Item = &'m Member> + Clone,
         name: &Name,
@@ -135,7 +194,7 @@ impl Tracer<'_> {
         prefer(&|field| field.width == Width::Unknown);
         match open[..] {
             [] => None,
-            [(_, field)] => Some(field.flow.named(name)),
+            [(member, field)] => Some(member.scanned(field.flow.named(name))),
             [(one, _), (other, _), ..] => {
                 self.was_in_doubt = true;
                 let message =
@@ -159,7 +218,7 @@ fn known<'m>(members: impl Iterator<Item = &'m Member>, name: &Name, place: Plac
             }
         }
     }
-    found.map(|(_, field)| field.flow.clone())
+    found.map(|(member, field)| member.scanned(field.flow.clone()))
 }
 
 fn is_same(one: &Flow, other: &Flow) -> bool {
@@ -177,9 +236,7 @@ fn ambiguous(name: &str, [one, other]: [&Member; 2], place: Place) -> Flow {
 }
 
 pub(super) fn missing<'m>(members: impl Iterator<Item = &'m Member> + Clone, name: &str, place: Place) -> Flow {
-    const MAX_COMPARED: usize = 1000;
-    let names = members.clone().flat_map(|member| member.relation.fields.iter()).map(|field| field.name.as_str());
-    let help = match nearest(name, names.take(MAX_COMPARED)) {
+    let help = match nearest_column(members.clone(), name) {
         _ if name.contains("${") => "give the variable a value under `variables` in terrace.yaml".to_owned(),
         Some(near) => format!("did you mean `{near}`? If not, bring the table's DDL up to date"),
         None => "correct the name, or bring the table's DDL up to date".to_owned(),
@@ -189,6 +246,12 @@ pub(super) fn missing<'m>(members: impl Iterator<Item = &'m Member> + Clone, nam
         _ => format!("no table here has a column `{name}`"),
     };
     Flow::lost(ProblemKind::Unresolved, Diagnostic::new(message).at(place()).help(help))
+}
+
+pub(super) fn nearest_column<'m>(members: impl Iterator<Item = &'m Member>, name: &str) -> Option<&'m str> {
+    const MAX_COMPARED: usize = 1000;
+    let names = members.flat_map(|member| member.relation.fields.iter()).map(|field| field.name.as_str());
+    nearest(name, names.take(MAX_COMPARED))
 }
 
 fn shown(member: &Member) -> String {

@@ -8,17 +8,18 @@ use super::flow::{Field, Fields, Flow, Origins, Relation, Width};
 use super::scope::{Member, missing};
 use super::{Definition, Outcome, Tracer};
 use crate::is_temporary;
-use crate::outline::{Name, Query};
+use crate::outline::{Name, Passage, Query};
 use crate::step::{Create, Insert, Load};
 
 impl<'a> Tracer<'a> {
     pub(super) fn create(&mut self, create: &Create) -> Outcome {
         let relation = self.query(&create.query, None);
-        let Relation { fields, rows, .. } = self.renamed(relation, &create.columns);
+        let Relation { fields, rows, is_one_row, .. } = self.renamed(relation, &create.columns);
         let mut fields = if is_temporary(&self.step.target.name) { fields.to_vec() } else { fields.into_columns() };
         fields.sort_by_key(|field| create.partitions.iter().position(|name| *name == field.name));
         let mut outcome = self.filled(fields, rows);
         outcome.table.details = create.details.clone();
+        Arc::make_mut(&mut outcome.table.relation).is_one_row = is_one_row;
         outcome
     }
 
@@ -34,6 +35,9 @@ impl<'a> Tracer<'a> {
     pub(super) fn insert(&mut self, insert: &Insert) -> Outcome {
         let relation = self.query(&insert.query, None);
         let rows = relation.rows.clone();
+        if let Some(notes) = self.notes.as_mut().filter(|_| !insert.is_update && !insert.by_name) {
+            notes.values = Some(relation.fields.to_vec());
+        }
         let target = self.target().filter(|target| target.relation.fields.is_complete());
         let given = |wanted: bool| insert.partition.iter().filter(move |it| it.1 == wanted).map(|it| &it.0);
         let mut fields = match target {
@@ -41,7 +45,11 @@ impl<'a> Tracer<'a> {
             _ if !insert.columns.is_empty() => {
                 let unlisted = given(true).filter(|name| !insert.columns.contains(name));
                 let names: Vec<&Name> = insert.columns.iter().chain(unlisted).collect();
-                self.by_position(relation.fields, &names, names.len() - insert.columns.len())
+                let mut fields = self.by_position(relation.fields, &names, names.len() - insert.columns.len());
+                if let Some(target) = target.filter(|target| !target.relation.fields.has("")) {
+                    self.find_listed(&mut fields[..insert.columns.len()], target, insert.is_update);
+                }
+                fields
             }
             Some(target) if insert.by_name => {
                 let declared = &target.relation.fields;
@@ -123,8 +131,24 @@ impl<'a> Tracer<'a> {
         self.world.definition(self.step.target.definition)
     }
 
+    /// Looks for the columns that a statement lists in its target.
+    fn find_listed(&mut self, listed: &mut [Field], target: &Definition, is_update: bool) {
+        let step = self.step;
+        for field in listed.iter_mut().filter(|field| !target.relation.fields.has(&field.name)) {
+            let table = Member::new(Name::new(&step.target.name.table), Arc::clone(&target.relation));
+            self.note_unfilled(&table, &field.name, is_update);
+            // In MySQL it may be a column of another of the statement's tables.
+            if is_update {
+                field.flow = missing([&table].into_iter(), &field.name, &|| step.span.clone());
+            }
+        }
+    }
+
     /// The last `optional` names may all be left without a value.
-    fn by_position(&self, fields: Fields, names: &[&Name], optional: usize) -> Vec<Field> {
+    fn by_position(&mut self, fields: Fields, names: &[&Name], optional: usize) -> Vec<Field> {
+        if let Some(notes) = &mut self.notes {
+            notes.columns = names.iter().map(|&name| name.clone()).collect();
+        }
         let is_complete = fields.is_complete();
         let fields = fields.into_columns();
         let (found, wanted) = (fields.len(), names.len());
@@ -142,16 +166,11 @@ impl<'a> Tracer<'a> {
 
     fn by_name(&mut self, relation: Relation, names: Vec<Name>) -> Vec<Field> {
         let alias = self.step.reads.first().filter(|_| self.step.reads.len() == 1).map(|it| Name::new(&it.name.table));
-        let source = [Member {
-            alias: alias.unwrap_or_default(),
-            database: None,
-            relation: Arc::new(relation),
-            is_listed: true,
-        }];
+        let source = [Member::new(alias.unwrap_or_default(), Arc::new(relation))];
         let step = self.step;
         let place = &|| step.span.clone();
         let field = |name: Name| {
-            let flow = self.among(source.iter(), &name, place).unwrap_or_else(|| missing(source.iter(), &name, place));
+            let flow = self.column_of(&source, &name, false, place);
             Field::new(name, flow)
         };
         names.into_iter().map(field).collect()
@@ -182,14 +201,15 @@ impl<'a> Tracer<'a> {
     }
 
     /// The outcome of a step that gives its target both columns and rows.
-    fn filled(&self, fields: Vec<Field>, rows: Origins) -> Outcome {
+    fn filled(&mut self, fields: Vec<Field>, rows: Origins) -> Outcome {
+        self.note_definition(&fields);
         if !is_temporary(&self.step.target.name) {
             let table = Definition { relation: self.shaped_like(&fields), ..Definition::default() };
             return Outcome { table, written: self.stored(fields), rows, ..Outcome::default() };
         }
         // What is lost here is reported by the step that stores it, if one does.
-        let relation =
-            Relation { fields: fields.into_iter().collect(), rows, reads: self.reads.iter().copied().collect() };
+        let reads = self.reads.iter().copied().collect();
+        let relation = Relation { fields: fields.into_iter().collect(), rows, reads, is_one_row: false };
         Outcome { table: Definition { relation: Arc::new(relation), ..Definition::default() }, ..Outcome::default() }
     }
 
@@ -211,7 +231,10 @@ impl<'a> Tracer<'a> {
         let mut fields =
             if kept.reads.is_empty() && !kept.fields.is_complete() { Vec::new() } else { kept.fields.to_vec() };
         let known = fields.len();
-        for field in added {
+        for mut field in added {
+            if known > 0 {
+                field.flow.values.narrow(Passage::Copy);
+            }
             match fields[..known].iter_mut().find(|it| it.name == field.name && it.width == field.width) {
                 Some(same) => same.flow.add(&field.flow),
                 None => fields.push(field),

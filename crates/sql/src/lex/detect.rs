@@ -74,9 +74,9 @@ impl Dialect {
     }
 
     /// The dialect to read `text` in, if this is the project's. Hive is the default, so it says nothing of a file.
-    pub(crate) fn for_text(self, text: &str) -> Self {
+    pub(crate) fn for_text(self, text: &str) -> Option<Self> {
         let mut scores = scores(text);
         scores[self as usize] += if self == Hive { 0 } else { 2 * WEAK };
-        best(scores).unwrap_or(self)
+        best(scores)
     }
 }

@@ -46,11 +46,17 @@ pub(super) fn tables(parser: &mut Parser) -> Parsed<Sources> {
     // In Hive a comma binds as JOIN does, so in `a, b RIGHT JOIN c ON …` the left side is both a and b.
     while parser.eat_token(Token::Comma) {
         let TableWithJoins { relation, joins } = joined(parser)?;
-        table.joins.push(cross_join(relation));
+        table.joins.push(Join { relation, global: false, join_operator: unconditional(parser) });
         table.joins.extend(joins);
     }
     let tables = if parser.syntax().has_dual && extended::is_dual(&table) { Vec::new() } else { vec![table] };
     Ok(Sources { tables, lateral_views: lateral_views(parser)? })
+}
+
+/// A comma, or a `JOIN` with no condition. It runs as a `CROSS JOIN`, but does not say that one is meant.
+fn unconditional(parser: &Parser) -> JoinOperator {
+    let kind = if parser.extended() { JoinOperator::Join } else { JoinOperator::CrossJoin };
+    kind(JoinConstraint::None)
 }
 
 pub(super) fn cross_join(relation: TableFactor) -> Join {
@@ -77,7 +83,7 @@ fn joined(parser: &mut Parser) -> Parsed<TableWithJoins> {
         };
         let join_operator = match kind(constraint) {
             JoinOperator::CrossJoin(constraint) if constraint != JoinConstraint::None => JoinOperator::Join(constraint),
-            JoinOperator::Join(JoinConstraint::None) => JoinOperator::CrossJoin(JoinConstraint::None),
+            JoinOperator::Join(JoinConstraint::None) => unconditional(parser),
             operator => operator,
         };
         joins.push(Join { relation, global: false, join_operator });

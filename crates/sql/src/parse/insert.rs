@@ -64,6 +64,7 @@ impl Insert {
             if_not_exists: false,
             columns,
             by_name: false,
+            is_upsert: false,
             directory: None,
             query,
         }
@@ -98,7 +99,7 @@ pub(super) fn partition(parser: &mut Parser) -> Parsed<Vec<PartitionColumn>> {
     let columns = parser.list(|parser| {
         let name = parser.lower_name()?;
         let value = parser.eat_token(Token::Eq).then(|| partition_value(parser)).transpose()?;
-        Ok(PartitionColumn { name, value })
+        Ok(PartitionColumn { name, value, place: parser.get_current_token().span })
     })?;
     match super::create::repeated(columns.iter().map(|column| column.name.as_str())) {
         Some(name) => error_at(place, &format!("the partition column `{name}` is named twice"), "remove one"),

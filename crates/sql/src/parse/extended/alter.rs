@@ -55,6 +55,10 @@ pub(super) fn alter(parser: &mut Parser, context: &Context) -> Parsed<StatementK
         skip_rest(parser);
         return Ok(copy_of(source, table, context));
     }
+    if parser.eat_any(&["DROP PARTITION", "DROP IF EXISTS PARTITION", "TRUNCATE PARTITION"]) {
+        let partitions = dropped_partitions(parser)?;
+        return Ok(StatementKind::AlterTable { table, change: Alteration::DropPartitions { partitions, if_exists: true } });
+    }
     let mut changes = Vec::new();
     while !parser.at_end() && !at_statement(parser) {
         change(parser, of_partition, &mut changes)?;
@@ -64,6 +68,25 @@ pub(super) fn alter(parser: &mut Parser, context: &Context) -> Parsed<StatementK
         1 => StatementKind::AlterTable { table, change: changes.remove(0) },
         _ => StatementKind::AlterTable { table, change: Alteration::Several(changes) },
     })
+}
+
+/// After the first `PARTITION`. One that is chosen by name or by a range has no values, so it may be any.
+fn dropped_partitions(parser: &mut Parser) -> Parsed<Vec<Vec<(String, String)>>> {
+    let mut partitions = Vec::new();
+    parser.prev_token();
+    while !parser.at_end() && !at_statement(parser) {
+        let is_plain = |at| matches!(parser.ahead(at), Token::Word(_) | Token::SingleQuotedString(_) | Token::Number(..));
+        let is_by_values = parser.sees("PARTITION")
+            && *parser.ahead(1) == Token::LParen
+            && parser.inside(1).all(|at| is_plain(at) || matches!(parser.ahead(at), Token::Eq | Token::Comma | Token::RParen));
+        if is_by_values {
+            partitions.push(partition(parser)?.into_iter().filter_map(|it| Some((it.name, it.value?))).collect());
+        } else {
+            partitions.extend(parser.sees("PARTITION").then(Vec::new));
+            parser.skip()?;
+        }
+    }
+    Ok(partitions)
 }
 
 fn rename(parser: &mut Parser, context: &Context, old: TableRef) -> Parsed<StatementKind> {

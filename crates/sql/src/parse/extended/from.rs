@@ -69,7 +69,7 @@ fn late_condition(parser: &mut Parser, joins: &mut [Join]) -> Parsed<bool> {
     use JoinOperator::*;
     let is_open = |join: &&mut sqlparser::ast::Join| {
         matches!(join.join_operator, CrossJoin(JoinConstraint::None))
-            || matches!(&join.join_operator, Left(on) | Right(on) | FullOuter(on) if *on == JoinConstraint::None)
+            || matches!(&join.join_operator, Join(on) | Left(on) | Right(on) | FullOuter(on) if *on == JoinConstraint::None)
     };
     let Some(open) = joins.iter_mut().rev().find(is_open) else { return Ok(false) };
     let truth = Expr::value(sqlparser::ast::Value::Boolean(true));

@@ -28,6 +28,7 @@ pub(in crate::parse) fn insert(
     with: Option<With>,
     sources: Option<Sources>,
 ) -> Parsed<Vec<Insert>> {
+    let spares_keys = parser.sees_any(&["REPLACE", "UPSERT", "INSERT IGNORE"]);
     parser.advance_token();
     if parser.sees_any(&["ALL", "FIRST", "WHEN"]) {
         return insert_all(parser, context);
@@ -73,7 +74,9 @@ pub(in crate::parse) fn insert(
         rows(parser, with, sources)?
     };
     let query = context.query(*tree);
-    let insert = Insert { overwrite, partition: values, if_not_exists, by_name, ..Insert::new(table, columns, query) };
+    let is_upsert = spares_keys || parser.sees_any(&["ON CONFLICT", "ON DUPLICATE KEY"]);
+    let insert = Insert::new(table, columns, query);
+    let insert = Insert { overwrite, partition: values, if_not_exists, by_name, is_upsert, ..insert };
     let update = on_clash(parser, context, &insert, name, alias)?;
     Ok([insert].into_iter().chain(update).collect())
 }

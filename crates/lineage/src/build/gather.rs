@@ -1,0 +1,248 @@
+//! The traced steps as the facts of each statement.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use terrace_catalog::Survey;
+use terrace_sql::{Dialect, Span};
+
+use super::certainty::Certainty;
+use super::{Doubts, Traced, tables};
+use crate::outline::{Item, Moment, Name, Passage};
+use crate::step::{Action, Insert, Mention, ScanId, Step};
+use crate::trace::{FaultKind, Field, Notes, Origin, Outcome, Scanned, Width};
+use crate::{
+    ColumnUse, Fill, FillSource, Insertion, Job, QueryFacts, Scan, Statement, Sum, TableFacts, Target, UnknownColumn,
+    Value, Verb, is_temporary,
+};
+
+/// How many joins a limit on a date is carried across.
+const MAX_EQUALITIES: usize = 4;
+
+impl Traced {
+    pub fn notes(&self, step: usize) -> Option<&Notes> {
+        self.world.outcomes[step].get()?.notes.as_deref()
+    }
+}
+
+pub(super) fn facts(survey: &Survey, traced: &Traced) -> (Vec<Job>, Vec<TableFacts>, Doubts) {
+    let doubts = Doubts::of(&traced.units, &traced.steps);
+    let certainty = &Certainty::of(traced, &doubts);
+    let dialect = survey.dialect.unwrap_or_else(|| if survey.is_configured { Dialect::Hive } else { usual(traced) });
+    let job = |(at, unit): (usize, &super::Unit)| {
+        let [first, end] = [at, at + 1].map(|unit| traced.steps.partition_point(|step| step.unit < unit));
+        let conditions = Conditions::of((first..end).filter_map(|step| traced.notes(step)));
+        let gatherer = Gatherer { traced, certainty, dialect, conditions };
+        let statements: Vec<_> = (first..end).filter_map(|step| gatherer.statement(step)).collect();
+        Job {
+            name: unit.name.clone(),
+            when: unit.when,
+            is_task: statements.iter().any(|it| it.target.is_some() && it.verb.writes_rows()),
+            statements,
+            unparsed: unit.unparsed.clone(),
+            spans: unit.spans.clone(),
+        }
+    };
+    let jobs: Vec<Job> = traced.units.par_iter().enumerate().map(job).collect();
+    let tables = tables::facts(survey, traced, certainty, &doubts, &jobs);
+    (jobs, tables, doubts)
+}
+
+/// The dialect that most files show.
+fn usual(traced: &Traced) -> Dialect {
+    let files = traced.steps.chunk_by(|one, next| one.unit == next.unit);
+    let shown: Vec<_> = files.filter_map(|steps| steps.iter().find_map(|step| step.detail.as_ref()?.dialect)).collect();
+    let files_of = |dialect: &Dialect| shown.iter().filter(|it| *it == dialect).count();
+    Dialect::ALL.into_iter().rev().max_by_key(files_of).unwrap_or_default()
+}
+
+/// What all of a unit's statements say of each of its reads: one may filter a temporary view that another made.
+#[derive(Default)]
+struct Conditions<'a> {
+    tested: FxHashMap<ScanId, FxHashSet<&'a Name>>,
+    pinned: FxHashMap<ScanId, FxHashSet<&'a Name>>,
+    limits: FxHashMap<ScanId, FxHashMap<&'a Name, &'a Moment>>,
+}
+
+impl<'a> Conditions<'a> {
+    fn of(all: impl Iterator<Item = &'a Notes>) -> Self {
+        let mut conditions = Self::default();
+        for notes in all {
+            for (list, sets) in [(&notes.tested, &mut conditions.tested), (&notes.pinned, &mut conditions.pinned)] {
+                list.iter().for_each(|(scan, column)| _ = sets.entry(*scan).or_default().insert(column));
+            }
+            notes.limits.iter().for_each(|(column, moment)| conditions.limit(column, moment));
+            for [one, other] in std::iter::repeat_n(&notes.equal, MAX_EQUALITIES).flatten() {
+                for ((scan, column), to) in [(one, other), (other, one)] {
+                    if let Some(&moment) = conditions.limits.get(scan).and_then(|limits| limits.get(column)) {
+                        conditions.limit(to, moment);
+                    }
+                }
+            }
+        }
+        conditions
+    }
+
+    /// Of two limits the later is kept, since each may be that of another use of one CTE.
+    fn limit(&mut self, (scan, column): &'a Scanned, moment: &'a Moment) {
+        let kept = self.limits.entry(*scan).or_default().entry(column).or_insert(moment);
+        *kept = moment.max(*kept);
+    }
+}
+
+struct Gatherer<'a> {
+    traced: &'a Traced,
+    certainty: &'a Certainty<'a>,
+    /// Of the files that show none.
+    dialect: Dialect,
+    conditions: Conditions<'a>,
+}
+
+fn span_of<'s>(mention: &'s Mention, step: &'s Step) -> &'s Span {
+    mention.written.as_ref().map_or(&step.span, |written| &written.span)
+}
+
+fn place(origin: &Origin, step: &Step) -> Span {
+    origin.site.as_ref().map_or(&step.span, |site| &site.span).clone()
+}
+
+impl Gatherer<'_> {
+    fn statement(&self, at: usize) -> Option<Statement> {
+        let step = &self.traced.steps[at];
+        let (detail, outcome, notes) = (step.detail.as_ref()?, self.traced.world.outcomes[at].get()?, self.traced.notes(at)?);
+        let dialect = detail.dialect.unwrap_or(self.dialect);
+        let target = (!is_temporary(&step.target.name)).then(|| Target {
+            table: step.target.table,
+            span: span_of(&step.target, step).clone(),
+            partition: detail.partition.clone(),
+        });
+        // `LIKE` reads no rows.
+        let reads = if matches!(step.action, Action::Like(_)) { &[][..] } else { &step.reads };
+        let scans = reads.iter().enumerate().filter(|(_, read)| outcome.reads.binary_search(&read.table).is_ok());
+        Some(Statement {
+            span: step.span.clone(),
+            dialect,
+            verb: if let Action::Select(_) = step.action { Verb::Select } else { detail.verb },
+            target,
+            scans: scans.map(|(read, _)| self.scan(step, read)).collect(),
+            sources: outcome.reads.clone(),
+            fills: outcome.written.iter().filter(|it| !it.name.is_empty()).map(|it| fill(it, step)).collect(),
+            is_traced: outcome.is_traced(step),
+            passes_all_of: if notes.leaves_some_out { Vec::new() } else { notes.unlisted.clone() },
+            insertion: match (&step.action, &notes.values) {
+                (Action::Insert(insert), Some(values)) => Some(self.insertion(at, insert, values, notes, detail.is_upsert)),
+                _ => None,
+            },
+            query: self.query(at, outcome, notes, dialect),
+        })
+    }
+
+    fn scan(&self, step: &Step, read: usize) -> Scan {
+        let (mention, scan) = (&step.reads[read], step.scan(read));
+        let as_of = mention.written.as_ref().and_then(|written| written.as_of.clone());
+        let limits = self.conditions.limits.get(&scan).into_iter().flatten();
+        let limits = limits.map(|(&column, &moment)| (Some(column.clone()), moment.clone()));
+        Scan {
+            table: mention.table,
+            span: span_of(mention, step).clone(),
+            as_of: as_of.is_some(),
+            tested: self.conditions.tested.get(&scan).into_iter().flatten().map(|&column| column.clone()).collect(),
+            limits: limits.chain(as_of.flatten().map(|moment| (None, moment))).collect(),
+        }
+    }
+
+    fn query(&self, at: usize, outcome: &Outcome, notes: &Notes, dialect: Dialect) -> QueryFacts {
+        let step = &self.traced.steps[at];
+        let starred = outcome.written.iter().flat_map(|field| field.flow.values.passing(Passage::Listed));
+        let starred = starred.filter(|origin| !origin.column.is_empty()).map(|origin| ColumnUse {
+            table: origin.table,
+            column: origin.column.clone(),
+            span: place(origin, step),
+            by_star: true,
+        });
+        let keys = notes.join_keys.iter().filter(|(_, basis)| self.certainty.basis(at, basis));
+        let sum = |(sum, scan, _): &(Sum, ScanId, bool)| {
+            let pinned = self.conditions.pinned.get(scan).into_iter().flatten();
+            Sum { pinned: pinned.map(|&column| (sum.table, column.clone())).collect(), ..sum.clone() }
+        };
+        let mut facts = QueryFacts {
+            uses: notes.uses.iter().cloned().chain(starred).collect(),
+            comparisons: notes.comparisons.clone(),
+            join_keys: keys.map(|(keys, _)| keys.clone()).collect(),
+            unlinked: notes.unlinked.clone(),
+            made_inner: notes.made_inner.clone(),
+            sums: notes.sums.iter().map(sum).collect(),
+            ..QueryFacts::default()
+        };
+        for fault in &notes.faults {
+            let is_certain = fault.basis.as_ref().is_some_and(|basis| self.certainty.basis(at, basis))
+                && (!fault.is_of_hive || matches!(dialect, Dialect::Hive | Dialect::Spark));
+            match &fault.kind {
+                FaultKind::Unknown(unknown) if unknown.is_filled => facts.unknown.push(UnknownColumn {
+                    tables: if is_temporary(&step.target.name) { Vec::new() } else { vec![step.target.table] },
+                    is_certain: is_certain && self.certainty.mention(at, &step.target),
+                    ..unknown.clone()
+                }),
+                FaultKind::Unknown(unknown) => facts.unknown.push(UnknownColumn { is_certain, ..unknown.clone() }),
+                FaultKind::Ambiguous(ambiguous) => facts.ambiguous.extend(is_certain.then(|| ambiguous.clone())),
+            }
+        }
+        facts
+    }
+
+    fn insertion(&self, at: usize, insert: &Insert, fields: &[Field], notes: &Notes, is_upsert: bool) -> Insertion {
+        let step = &self.traced.steps[at];
+        let mut basis: Vec<_> = fields.iter().flat_map(Field::basis).collect();
+        basis.dedup();
+        let is_counted = fields.iter().all(|field| field.width == Width::One) && self.certainty.basis(at, &basis);
+        let items = insert.query.body.items();
+        let is_aligned = items.len() == fields.len() && items.iter().all(|item| matches!(item, Item::One(..)));
+        let value = |(position, field): (usize, &Field)| {
+            let site = match items.get(position) {
+                Some(Item::One(_, formula)) if is_aligned && !formula.uses.is_empty() => Some(&formula.site),
+                _ => None,
+            };
+            let mut sources: Vec<_> = field.flow.values.known.iter().map(|it| (it.table, it.column.clone())).collect();
+            sources.dedup();
+            let is_unnamed = insert.is_values || field.name.strip_prefix("_c").is_some_and(|it| it.parse::<usize>().is_ok());
+            Value {
+                name: (!is_unnamed).then(|| field.name.clone()),
+                text: site.map(|site| site.expression.clone()).unwrap_or_default(),
+                sources,
+                span: site.map_or(span_of(&step.target, step), |site| &site.span).clone(),
+            }
+        };
+        // DDL that lacks a partition which the statement names is visibly out of date.
+        let schema = self.traced.world.definition(step.target.definition).and_then(|it| it.schema.as_ref());
+        let is_declared = |name: &Name| schema.is_none_or(|schema| schema.partitions.iter().any(|it| it.name == *name));
+        let has_list = !insert.columns.is_empty();
+        let is_known = match has_list {
+            true => insert.columns.iter().all(|name| !name.contains("${")),
+            false => {
+                let target = self.traced.world.definition(step.target.definition);
+                self.certainty.mention(at, &step.target)
+                    && target.is_some_and(|target| !target.relation.fields.has(""))
+                    && insert.partition.iter().all(|(name, _)| is_declared(name))
+            }
+        };
+        let starred = fields.iter().flat_map(|field| field.flow.values.passing(Passage::Listed));
+        let mut seen = FxHashSet::default();
+        let starred = starred.filter(|origin| seen.insert(origin.table));
+        Insertion {
+            values: if is_counted { fields.iter().enumerate().map(value).collect() } else { Vec::new() },
+            columns: if is_known { notes.columns.clone() } else { Vec::new() },
+            has_list,
+            is_upsert,
+            stars: starred.map(|origin| (origin.table, place(origin, step))).collect(),
+        }
+    }
+}
+
+fn fill(field: &Field, step: &Step) -> Fill {
+    let source = |origin: &Origin| FillSource {
+        table: origin.table,
+        column: origin.column.clone(),
+        is_whole: origin.passage >= Passage::Whole,
+        span: place(origin, step),
+    };
+    Fill { column: field.name.clone(), sources: field.flow.values.known.iter().map(source).collect() }
+}

@@ -1,0 +1,165 @@
+//! The tasks that cannot be put in order, found as a run would find them.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use terrace_catalog::Project;
+use terrace_sql::Span;
+
+use crate::order::Waits;
+use crate::outline::Moment;
+use crate::{Analysis, Effect, Job, Read, Scan, Statement, TableId, Target, Task, Verb, Work, Write, is_unfilled};
+
+#[derive(Debug, Default)]
+pub struct Conflicts {
+    /// One for each task that is in a cycle.
+    pub cycles: Vec<Cycle>,
+    /// One for each task and table.
+    pub clashes: Vec<Clash>,
+}
+
+/// A task's own wait, then that of the task which it waits for, and so on back to it.
+#[derive(Debug)]
+pub struct Cycle(pub Vec<Wait>);
+
+/// Jobs are positions in [`Analysis::jobs`].
+#[derive(Debug)]
+pub struct Wait {
+    pub job: usize,
+    pub table: TableId,
+    /// Where it reads the table, or adds to it.
+    pub span: Span,
+    pub adds: bool,
+    pub writer: usize,
+}
+
+/// Two tasks that overwrite the same static partition, or the same table with no partitions.
+#[derive(Debug)]
+pub struct Clash {
+    pub table: TableId,
+    /// Empty if the table has none.
+    pub partition: Vec<(String, String)>,
+    pub span: Span,
+    /// The other job, and its place.
+    pub other: (usize, Span),
+    /// Whether the table or partition has a variable that could have another value in each.
+    pub has_unknown_variable: bool,
+}
+
+impl Analysis {
+    pub fn conflicts(&self, project: &Project) -> Conflicts {
+        let jobs: Vec<usize> = (0..self.jobs.len()).filter(|&job| self.jobs[job].is_scheduled()).collect();
+        let tasks: Vec<Task> = jobs.iter().filter_map(|&job| self.task(&self.jobs[job], project)).collect();
+        let waits = Waits::of(&tasks);
+        let cycle = |task| {
+            let waits = waits.cycle(task)?.into_iter().rev().map(|(first, then, reason)| {
+                let (table, span) = (self.find(reason.table)?, reason.span.clone());
+                Some(Wait { job: jobs[then], table, span, adds: reason.adds, writer: jobs[first] })
+            });
+            waits.collect::<Option<_>>().map(Cycle)
+        };
+        let mut clashes = BTreeMap::new();
+        for ((task, own), (rival, other)) in waits.clashes() {
+            let Some(table) = self.find(&own.table) else { continue };
+            // Two scripts that call one file may each choose another part of it.
+            if own.partition != other.partition || own.span == other.span || self.may_be_partitioned(table, own) {
+                continue;
+            }
+            let is_unknown = |value: &str| matches!(Moment::of_text(value), Some(Moment::Of(name)) if name != "date");
+            clashes.entry((task, table)).or_insert_with(|| Clash {
+                table,
+                partition: own.partition.clone(),
+                span: own.span.clone(),
+                other: (jobs[rival], other.span.clone()),
+                has_unknown_variable: is_unfilled(&own.table) || own.partition.iter().any(|it| is_unknown(&it.1)),
+            });
+        }
+        Conflicts { cycles: waits.knots().flatten().filter_map(cycle).collect(), clashes: clashes.into_values().collect() }
+    }
+
+    /// Whether the rows may choose some of the partition that they go to.
+    fn may_be_partitioned(&self, table: TableId, write: &Write) -> bool {
+        let facts = self.table(table);
+        let targets = facts.writers.iter().filter_map(|&id| self.statement(id).target.as_ref());
+        let named = targets.filter(|target| target.span == write.span).flat_map(|it| &it.partition).map(|it| &it.column);
+        facts.partitions.iter().chain(named).any(|column| write.partition.iter().all(|(given, _)| column != given))
+    }
+
+    /// With only the reads that wait for the day's batch, and only the writes that put rows in.
+    fn task(&self, job: &Job, project: &Project) -> Option<Task> {
+        let mut task = Task::new(job.name.clone(), Work::Script(job.statements.first()?.span.source.clone()), job.when);
+        let (mut emptied, mut seen): (Vec<&Target>, _) = (Vec::new(), FxHashSet::default());
+        for statement in &job.statements {
+            if statement.verb != Verb::CreateView || statement.target.is_none() {
+                for scan in &statement.scans {
+                    let tables = self.awaited(scan, project).into_iter().filter(|table| seen.insert(*table));
+                    task.reads.extend(tables.map(|table| Read::new(self.name(table), &scan.span)));
+                }
+            }
+            let Some(target) = &statement.target else { continue };
+            let name = self.name(target.table);
+            match statement.verb {
+                Verb::Drop if self.table(target.table).is_scratch => {
+                    task.writes.retain(|write| write.table != *name);
+                    task.reads.retain(|read| read.table != *name);
+                }
+                Verb::Drop | Verb::Truncate | Verb::DropPartition => emptied.push(target),
+                verb if verb.writes_rows() => {
+                    let adds = matches!(verb, Verb::InsertInto | Verb::Update | Verb::Copy);
+                    let replaces = !adds || emptied.iter().any(|it| it.overlaps(target));
+                    let effect = if replaces { Effect::Overwrite } else { Effect::Append };
+                    let partition = self.partition(statement, target, project);
+                    task.writes.push(Write { table: name.clone(), span: target.span.clone(), effect, partition });
+                }
+                _ => {}
+            }
+        }
+        Some(task)
+    }
+
+    /// Its static values, in order of column. A load's is the batch's date.
+    fn partition(&self, statement: &Statement, target: &Target, project: &Project) -> Vec<(String, String)> {
+        let mut values: Vec<_> = target.values().map(|(column, value)| (column.to_owned(), value.to_owned())).collect();
+        if let (Verb::Load | Verb::LoadSql, Some(table)) = (statement.verb, project.tables.get(self.name(target.table)))
+            && table.load.as_ref().is_some_and(|load| load.strategy.is_partitioned())
+        {
+            let declared = self.table(target.table).batch_partition.as_ref().map(ToString::to_string);
+            let column = declared.or_else(|| Some(table.partition.as_ref()?.name.clone()));
+            values.extend(column.map(|column| (column, "${date}".to_owned())));
+        }
+        values.sort();
+        values
+    }
+
+    /// The tables behind a read, views looked through, of which it certainly takes the day's batch.
+    fn awaited(&self, scan: &Scan, project: &Project) -> Vec<TableId> {
+        let (mut tables, mut pending, mut seen) = (Vec::new(), vec![scan], FxHashSet::default());
+        while let Some(next) = pending.pop() {
+            if self.lineage[next.table].is_view {
+                let queries = self.table(next.table).writers.iter().filter(|id| seen.insert(**id));
+                pending.extend(queries.flat_map(|&id| &self.statement(id).scans));
+            } else if ![scan, next].iter().any(|it| self.may_be_earlier(it, next.table, project)) {
+                tables.push(next.table);
+            }
+        }
+        tables
+    }
+
+    /// Whether the read may keep to dates before the one that the table's writers fill.
+    pub(crate) fn may_be_earlier(&self, scan: &Scan, table: TableId, project: &Project) -> bool {
+        let facts = self.table(table);
+        let written = || facts.writers.iter().filter_map(|&id| self.statement(id).target.as_ref());
+        let described = project.tables.get(self.name(table));
+        let is_dated = |column: &str| {
+            facts.partitions.iter().chain(written().flat_map(|it| &it.partition).map(|it| &it.column)).any(|it| it == column)
+                || described.and_then(|it| it.partition.as_ref()).is_some_and(|it| it.name == column)
+                || described.and_then(|it| it.chain()).is_some_and(|chain| chain.start == column)
+        };
+        let is_batch = |moment: &Moment| match moment {
+            Moment::MaybeEarlier => false,
+            Moment::Of(name) if name == "date" => true,
+            _ => written().flat_map(Target::values).any(|(_, value)| Moment::of_text(value).as_ref() == Some(moment)),
+        };
+        scan.limits.iter().any(|(column, moment)| column.as_deref().is_none_or(is_dated) && !is_batch(moment))
+    }
+}

@@ -1,0 +1,106 @@
+//! Where the values of sensitive columns go.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+use terrace_catalog::{Project, Survey};
+use terrace_sql::{Span, TableName};
+
+use crate::{Analysis, StatementId, TableId};
+
+type Column = (TableId, SmolStr);
+
+/// A statement that fills a column with the value of a sensitive one.
+#[derive(Clone, Debug)]
+pub struct Exposure {
+    pub statement: StatementId,
+    /// Of the statement's target.
+    pub column: SmolStr,
+    /// Where the statement uses the value.
+    pub span: Span,
+    /// The column that it reads the value from, and the marked one where the value began.
+    pub source: Column,
+    pub origin: Column,
+}
+
+/// The columns whose values must not be shown: those that are marked, and those computed from them in any way.
+#[derive(Debug, Default)]
+pub struct Sensitive(FxHashMap<TableName, FxHashSet<SmolStr>>);
+
+impl Sensitive {
+    /// Reads no script if nothing is marked.
+    pub fn of(project: &Project) -> Self {
+        let mut columns = Self::default();
+        if project.marks_sensitive() {
+            let analysis = Analysis::build(&Survey::of_project(project));
+            let marked = analysis.marked(project);
+            let derived = analysis.spread(marked.clone(), false).into_iter().filter_map(|it| {
+                Some((analysis.statement(it.statement).target.as_ref()?.table, it.column))
+            });
+            for (table, column) in marked.into_iter().chain(derived) {
+                columns.0.entry(analysis.name(table).clone()).or_default().insert(column);
+            }
+        }
+        columns
+    }
+
+    pub fn contains(&self, table: &TableName, column: &str) -> bool {
+        self.0.get(table).is_some_and(|columns| columns.contains(column))
+    }
+}
+
+impl Analysis {
+    /// Each statement and column that certainly takes the whole value of a marked column.
+    pub fn exposures(&self, project: &Project) -> Vec<Exposure> {
+        if project.marks_sensitive() { self.spread(self.marked(project), true) } else { Vec::new() }
+    }
+
+    fn marked(&self, project: &Project) -> Vec<Column> {
+        let mut marked = Vec::new();
+        for (at, table) in self.lineage.tables.iter().enumerate() {
+            let noted = project.described(&table.name).into_iter().flat_map(|it| it.notes.keys()).map(SmolStr::new);
+            let named = table.columns.iter().map(|&column| self.lineage[column].name.clone());
+            let sensitive = named.chain(noted).filter(|column| project.note(&table.name, column).sensitive);
+            marked.extend(sensitive.map(|column| (TableId::new(at), column)));
+        }
+        marked
+    }
+
+    /// Unless `is_certain`, any computation passes a value on, and a statement whose columns are not all followed
+    /// passes it to the column of the same name.
+    fn spread(&self, marked: Vec<Column>, is_certain: bool) -> Vec<Exposure> {
+        let mut readers: FxHashMap<TableId, Vec<StatementId>> = FxHashMap::default();
+        for &id in self.tables.iter().flat_map(|table| &table.writers) {
+            self.statement(id).sources.iter().for_each(|&source| readers.entry(source).or_default().push(id));
+        }
+        // Each with the statement that put the value there, and the column where it began.
+        let mut pending: VecDeque<_> = marked.into_iter().map(|column| (column.clone(), None, column)).collect();
+        let (mut found, mut seen, mut passed) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
+        while let Some((source, writer, origin)) = pending.pop_front() {
+            let (table, name) = &source;
+            let writer: Option<StatementId> = writer.filter(|_| self.table(*table).is_scratch);
+            if !passed.insert((source.clone(), writer.map(|id| id.job))) {
+                continue;
+            }
+            for &id in readers.get(table).into_iter().flatten() {
+                let statement = self.statement(id);
+                let is_seen_there = writer.is_none_or(|writer| self.fillers(&self.jobs[id.job], *table).any(|it| it == writer));
+                let Some(target) = statement.target.as_ref().filter(|_| is_seen_there) else { continue };
+                let filled = statement.fills.iter().filter_map(|fill| {
+                    let mut sources = fill.sources.iter().filter(|it| it.is_whole || !is_certain);
+                    Some((&fill.column, &sources.find(|it| (it.table, &it.column) == (*table, name))?.span))
+                });
+                let by_name = statement.passes_all_of.contains(table) || !is_certain && !statement.is_traced;
+                for (column, span) in filled.chain(by_name.then_some((name, &statement.span))) {
+                    if seen.insert((id, column.clone())) {
+                        pending.push_back(((target.table, column.clone()), Some(id), origin.clone()));
+                        let (column, span, source, origin) = (column.clone(), span.clone(), source.clone(), origin.clone());
+                        found.push(Exposure { statement: id, column, span, source, origin });
+                    }
+                }
+            }
+        }
+        found
+    }
+}
