@@ -83,6 +83,13 @@ impl Project {
         self.described(table).and_then(|table| table.note(column)).or_else(standard).cloned().unwrap_or_default()
     }
 
+    /// Whether any column of any table may be marked `sensitive`.
+    pub fn marks_sensitive(&self) -> bool {
+        let tables = self.tables.values().chain(self.layers.iter().filter_map(|layer| layer.defaults.as_deref()));
+        let standard = self.standards.fields.values().map(|field| &field.note);
+        tables.flat_map(|table| table.notes.values()).chain(standard).any(|note| note.sensitive)
+    }
+
     /// Its `mart`, else each of the declared ones that is a word of its name or database.
     pub fn marts_of(&self, name: &TableName) -> Vec<String> {
         if let Some(mart) = self.described(name).and_then(|table| table.mart.as_ref()) {

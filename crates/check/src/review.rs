@@ -1,7 +1,7 @@
 //! From a project to its findings.
 
 use terrace_catalog::Survey;
-use terrace_lineage::Lineage;
+use terrace_lineage::Analysis;
 
 use crate::rules::{self, Needs};
 use crate::{Finding, Findings, Model};
@@ -13,7 +13,8 @@ pub struct Review {
 
 impl Review {
     pub fn of(survey: &Survey) -> Self {
-        let model = Model { survey, lineage: &Lineage::build(survey), base: None };
+        let analysis = &Analysis::build(survey);
+        let model = Model { survey, analysis, lineage: &analysis.lineage, base: None };
         let mut all = Vec::new();
         for (group, rule) in rules::all() {
             if group.needs != Needs::Layers || !survey.project.layers.is_empty() {

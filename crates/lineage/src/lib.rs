@@ -25,7 +25,7 @@ mod views;
 pub use as_of::replace_as_of;
 pub use explore::{Direction, Hop, Link};
 pub use facts::{
-    AmbiguousColumn, Analysis, Clash, ColumnUse, Comparison, Conflicts, Cycle, Exposure, Fill, FillSource, Insertion, Job,
+    AmbiguousColumn, Analysis, Clash, ColumnUse, Comparison, Cycle, Exposure, Fill, FillSource, Insertion, Job,
     JoinKey, KnownColumn, Literal, Operator, Partition, QueryFacts, Scan, Sensitive, Side, Statement, StatementId, Sum,
     TableFacts, Target, UnknownColumn, Unparsed, Value, Verb, Wait,
 };

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use globset::Glob;
 use terrace_sql::limits::with_stack;
 use terrace_sql::{
-    Alteration, Diagnostic, Dialect, Query, Script, Source, Span, Statement, StatementKind, TableName, TableRef, Variables,
-    parse_script,
+    Alteration, Diagnostic, Dialect, Query, Script, Source, Span, Statement, StatementKind, TableName, TableRef,
+    Variables, parse_script,
 };
 
 use crate::Read;

@@ -39,7 +39,10 @@ pub fn read_script(source: &Arc<Source>, variables: &Variables, reading: Reading
 /// The same for the statements of several files that one engine runs in turn.
 pub fn read_session(parts: &[Arc<Source>], variables: &Variables, reading: Reading) -> Script {
     let mut session = Session::new(variables, reading.database.unwrap_or(TableName::DEFAULT_DATABASE));
-    parts.iter().for_each(|source| session.read(source, reading.dialect.for_text(&source.text).syntax()));
+    for source in parts {
+        session.dialect = reading.dialect.for_text(&source.text);
+        session.read(source, session.dialect.unwrap_or(reading.dialect).syntax());
+    }
     session.script
 }
 
@@ -60,6 +63,8 @@ struct Session<'a> {
     script: Script,
     variables: Cow<'a, Variables>,
     database: String,
+    /// That of the part at hand.
+    dialect: Option<Dialect>,
     routine: RefCell<Routine>,
     /// A variable with no value is one mistake, however often it is used.
     reported: HashSet<String>,
@@ -68,7 +73,14 @@ struct Session<'a> {
 impl<'a> Session<'a> {
     fn new(variables: &'a Variables, database: &str) -> Self {
         let (script, routine, reported) = Default::default();
-        Self { script, variables: Cow::Borrowed(variables), database: database.to_lowercase(), routine, reported }
+        Self {
+            script,
+            variables: Cow::Borrowed(variables),
+            database: database.to_lowercase(),
+            dialect: None,
+            routine,
+            reported,
+        }
     }
 
     fn read(&mut self, source: &Arc<Source>, syntax: &Syntax) {
@@ -105,8 +117,9 @@ impl<'a> Session<'a> {
                 let mut kinds =
                     parsed.unwrap_or_else(|error| vec![StatementKind::Invalid(parse::evident(error, &context))]);
                 kinds.extend(parse::unfollowed_variable(&kinds, &context));
+                let has_unknown_variable = !filled.unfilled.is_empty() || !filled.problems.is_empty();
                 self.note_variables(filled);
-                kinds.into_iter().for_each(|kind| self.add(kind, &span, syntax));
+                kinds.into_iter().for_each(|kind| self.add(kind, &span, has_unknown_variable, syntax));
             }
         });
     }
@@ -116,7 +129,7 @@ impl<'a> Session<'a> {
         self.script.unfilled.extend(unfilled.into_iter().filter(|name| self.reported.insert(name.clone())));
     }
 
-    fn add(&mut self, kind: StatementKind, span: &Span, syntax: &Syntax) {
+    fn add(&mut self, kind: StatementKind, span: &Span, has_unknown_variable: bool, syntax: &Syntax) {
         match &kind {
             StatementKind::Use(chosen) => self.database.clone_from(chosen),
             StatementKind::Set { name, value } => self.variables.to_mut().set(name, value),
@@ -124,7 +137,8 @@ impl<'a> Session<'a> {
             StatementKind::Unsupported(refusal) if syntax.extended => self.script.problems.push(refusal.error.clone()),
             _ => {}
         }
-        self.script.statements.push(Statement { span: span.clone(), database: self.database.clone(), kind });
+        let (span, database, dialect) = (span.clone(), self.database.clone(), self.dialect);
+        self.script.statements.push(Statement { span, database, kind, dialect, has_unknown_variable });
     }
 }
 

@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use terrace_catalog::Survey;
+use terrace_catalog::Project;
 
 use super::link::Tables;
-use super::{Unit, problems};
+use super::{Reader, Unit, problems};
 use crate::outline::Name;
 use crate::step::Step;
 use crate::trace::{Origin, Outcome, World};
@@ -19,14 +19,14 @@ use crate::{
 /// A step that puts rows in a stored table.
 pub(super) type Writing<'a> = (&'a Step, &'a Outcome);
 
-pub(super) fn assemble(survey: &Survey, units: &[Unit], steps: &[Step], tables: &Tables, world: &World) -> Lineage {
+pub(super) fn assemble(reader: &Reader, units: &[Unit], steps: &[Step], tables: &Tables, world: &World) -> Lineage {
     let writes = |step: &Step| step.fills_table() && step.target.table.index() < tables.stored;
     let writings: Vec<Writing> =
         steps.iter().zip(world.outcomes.iter().flat_map(OnceLock::get)).filter(|it| writes(it.0)).collect();
 
     let mut lineage =
         Lineage { variables: units.iter().flat_map(|unit| &unit.variables).cloned().collect(), ..Lineage::default() };
-    let columns = add_tables(&mut lineage, survey, steps, tables, world, &writings);
+    let columns = add_tables(&mut lineage, reader.project, steps, tables, world, &writings);
     let tasks = add_tasks(&mut lineage, units, &writings);
     let edges = |&(step, outcome): &Writing| Edges::of(step, outcome, tasks[step.unit], &columns);
     let edges: Vec<Edges> = writings.par_iter().map(edges).collect();
@@ -43,7 +43,7 @@ pub(super) fn assemble(survey: &Survey, units: &[Unit], steps: &[Step], tables: 
     sort_once(&mut lineage.table_edges, |it| (it.target, it.source, it.task), |it| it.traced);
     sort_once(&mut lineage.column_edges, |it| (it.target, it.source, it.task), |it| !it.decides_rows);
     sort_once(&mut lineage.influences, |it| (it.target, it.source, it.task), |_| false);
-    (lineage.statements, lineage.problems) = problems::gather(survey, units, steps, tables, world, &writings);
+    (lineage.statements, lineage.problems) = problems::gather(reader.problems, units, steps, tables, world, &writings);
     lineage
 }
 
@@ -64,7 +64,7 @@ impl Columns {
 
 fn add_tables(
     lineage: &mut Lineage,
-    survey: &Survey,
+    project: &Project,
     steps: &[Step],
     tables: &Tables,
     world: &World,
@@ -72,7 +72,7 @@ fn add_tables(
 ) -> Columns {
     let table = |at: usize| {
         let (name, step) = (&tables.names[at], tables.definitions[at].steps.first().copied());
-        let (definition, described) = (world.definition(step), survey.project.tables.get(name));
+        let (definition, described) = (world.definition(step), project.tables.get(name));
         let mut positions = FxHashMap::default();
         let fields = definition.map_or(&[][..], |definition| &definition.relation.fields);
         positions.reserve(fields.len());
@@ -83,8 +83,8 @@ fn add_tables(
         let node = TableNode {
             name: name.clone(),
             is_view: definition.is_some_and(|it| it.details.is_view),
-            layer: survey.project.layer_of(name).map(str::to_owned),
-            owner: described.and_then(|it| it.owner.clone()),
+            layer: project.layer_of(name).map(str::to_owned),
+            owner: project.owner_of(name).map(str::to_owned),
             comment: described.and_then(|it| it.comment.clone()).or_else(|| definition?.details.comment.clone()),
             defined_at: step.map(|step| steps[step].span.clone()).or_else(|| Some(described?.span.clone())),
             schema: definition.and_then(|it| it.schema.clone()),

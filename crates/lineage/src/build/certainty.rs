@@ -139,6 +139,7 @@ fn agree(one: Option<&Definition>, other: Option<&Definition>) -> bool {
     std::ptr::eq(one, other)
         || names.eq(other_names)
             && one.schema.as_ref().zip(other.schema.as_ref()).is_none_or(|(one, other)| {
-                one.partitions.len() == other.partitions.len() && one.all().zip(other.all()).all(|it| it.0.kind == it.1.kind)
+                one.partitions.len() == other.partitions.len()
+                    && one.all().zip(other.all()).all(|it| it.0.kind == it.1.kind)
             })
 }

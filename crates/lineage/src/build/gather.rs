@@ -2,11 +2,10 @@
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use terrace_catalog::Survey;
 use terrace_sql::{Dialect, Span};
 
 use super::certainty::Certainty;
-use super::{Doubts, Traced, tables};
+use super::{Doubts, Reader, Traced, tables};
 use crate::outline::{Item, Moment, Name, Passage};
 use crate::step::{Action, Insert, Mention, ScanId, Step};
 use crate::trace::{FaultKind, Field, Notes, Origin, Outcome, Scanned, Width};
@@ -24,10 +23,10 @@ impl Traced {
     }
 }
 
-pub(super) fn facts(survey: &Survey, traced: &Traced) -> (Vec<Job>, Vec<TableFacts>, Doubts) {
+pub(super) fn facts(reader: &Reader, traced: &Traced) -> (Vec<Job>, Vec<TableFacts>, Doubts) {
     let doubts = Doubts::of(&traced.units, &traced.steps);
     let certainty = &Certainty::of(traced, &doubts);
-    let dialect = survey.dialect.unwrap_or_else(|| if survey.is_configured { Dialect::Hive } else { usual(traced) });
+    let dialect = reader.dialect.unwrap_or_else(|| usual(traced));
     let job = |(at, unit): (usize, &super::Unit)| {
         let [first, end] = [at, at + 1].map(|unit| traced.steps.partition_point(|step| step.unit < unit));
         let conditions = Conditions::of((first..end).filter_map(|step| traced.notes(step)));
@@ -43,7 +42,7 @@ pub(super) fn facts(survey: &Survey, traced: &Traced) -> (Vec<Job>, Vec<TableFac
         }
     };
     let jobs: Vec<Job> = traced.units.par_iter().enumerate().map(job).collect();
-    let tables = tables::facts(survey, traced, certainty, &doubts, &jobs);
+    let tables = tables::facts(reader.project, traced, certainty, &doubts, &jobs);
     (jobs, tables, doubts)
 }
 
@@ -108,7 +107,8 @@ fn place(origin: &Origin, step: &Step) -> Span {
 impl Gatherer<'_> {
     fn statement(&self, at: usize) -> Option<Statement> {
         let step = &self.traced.steps[at];
-        let (detail, outcome, notes) = (step.detail.as_ref()?, self.traced.world.outcomes[at].get()?, self.traced.notes(at)?);
+        let (detail, outcome, notes) =
+            (step.detail.as_ref()?, self.traced.world.outcomes[at].get()?, self.traced.notes(at)?);
         let dialect = detail.dialect.unwrap_or(self.dialect);
         let target = (!is_temporary(&step.target.name)).then(|| Target {
             table: step.target.table,
@@ -129,7 +129,9 @@ impl Gatherer<'_> {
             is_traced: outcome.is_traced(step),
             passes_all_of: if notes.leaves_some_out { Vec::new() } else { notes.unlisted.clone() },
             insertion: match (&step.action, &notes.values) {
-                (Action::Insert(insert), Some(values)) => Some(self.insertion(at, insert, values, notes, detail.is_upsert)),
+                (Action::Insert(insert), Some(values)) => {
+                    Some(self.insertion(at, insert, values, notes, detail.is_upsert))
+                }
                 _ => None,
             },
             query: self.query(at, outcome, notes, dialect),
@@ -203,7 +205,8 @@ impl Gatherer<'_> {
             };
             let mut sources: Vec<_> = field.flow.values.known.iter().map(|it| (it.table, it.column.clone())).collect();
             sources.dedup();
-            let is_unnamed = insert.is_values || field.name.strip_prefix("_c").is_some_and(|it| it.parse::<usize>().is_ok());
+            let is_unnamed =
+                insert.is_values || field.name.strip_prefix("_c").is_some_and(|it| it.parse::<usize>().is_ok());
             Value {
                 name: (!is_unnamed).then(|| field.name.clone()),
                 text: site.map(|site| site.expression.clone()).unwrap_or_default(),

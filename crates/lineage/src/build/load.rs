@@ -13,7 +13,7 @@ use crate::step::{self, Action, Detail, Mention, Step};
 use crate::{ProblemKind, Site, Verb};
 
 pub(super) fn unit(table: &Table, reader: &Reader) -> Option<Unit> {
-    let Reader { survey, is_detailed, .. } = *reader;
+    let Reader { project, is_detailed, .. } = *reader;
     let load = table.load.as_ref()?;
     let statement = identity(&load.span);
     let mut unit = Unit { statements: vec![statement], ..Unit::new(table.name.to_string(), table.when, is_detailed) };
@@ -22,7 +22,7 @@ pub(super) fn unit(table: &Table, reader: &Reader) -> Option<Unit> {
     let rows = with_stack(|| match &load.from {
         Origin::File(_) => Ok(None),
         Origin::Table { name, span } => {
-            upstream = survey.project.tables.get(name);
+            upstream = project.tables.get(name);
             Ok(Some(outliner.table(Mention::written(name.clone(), span.clone(), None))))
         }
         Origin::Sql(text) => {
@@ -72,9 +72,13 @@ fn query(rows: Join, load: &Load, left_out: Vec<Name>, outliner: &Outliner) -> o
     let passage = |label: &str| if label == "previous" { Passage::Whole } else { Passage::Masked };
     let columns = |label: &str, names: &[String]| Formula {
         site: Site::new(label, load.span.clone(), false),
-        uses: names.iter().map(|it| Use::Column(Box::new([Name::new(it)]), load.span.range.clone(), passage(label))).collect(),
+        uses: names
+            .iter()
+            .map(|it| Use::Column(Box::new([Name::new(it)]), load.span.range.clone(), passage(label)))
+            .collect(),
     };
-    let mut select = outline::Select { from: vec![rows], items: vec![outliner.all_but(left_out)], ..Default::default() };
+    let mut select =
+        outline::Select { from: vec![rows], items: vec![outliner.all_but(left_out)], ..Default::default() };
     let (keys, changes) = match &load.strategy {
         Strategy::Increment { drift: Some(drift) } => (columns("drift", std::slice::from_ref(&drift.event_time)), None),
         Strategy::Increment { drift: None } | Strategy::Snapshot | Strategy::Overwrite => return select.into(),
@@ -93,9 +97,12 @@ fn query(rows: Join, load: &Load, left_out: Vec<Name>, outliner: &Outliner) -> o
     };
     let mut clauses = vec![keys];
     if let Some(Changes { deleted_when, order_by }) = changes {
-        clauses.extend(deleted_when.iter().flat_map(|it| Outliner::new(it.span(), false).clause("deleted_when", [it.ast()])));
-        let order =
-            |keys: &SortKeys| Outliner::new(keys.span(), false).clause("order_by", keys.ast().iter().map(|key| &key.expr));
+        clauses.extend(
+            deleted_when.iter().flat_map(|it| Outliner::new(it.span(), false).clause("deleted_when", [it.ast()])),
+        );
+        let order = |keys: &SortKeys| {
+            Outliner::new(keys.span(), false).clause("order_by", keys.ast().iter().map(|key| &key.expr))
+        };
         clauses.extend(order_by.iter().flat_map(order));
     }
     select.clauses = clauses.into_iter().map(|clause| (clause, Aliases::Last)).collect();

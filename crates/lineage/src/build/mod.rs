@@ -19,9 +19,10 @@ use std::collections::BTreeSet;
 
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
-use terrace_catalog::{Survey, SurveyedFile, When};
+use rustc_hash::FxHashMap;
+use terrace_catalog::{Project, ScriptFile, Survey, SurveyedFile, When};
 use terrace_extract::Folder;
-use terrace_sql::{Diagnostic, Span, Variables};
+use terrace_sql::{Diagnostic, Dialect, Span, Variables};
 
 pub(crate) use self::doubts::Doubts;
 use self::link::Tables;
@@ -64,7 +65,12 @@ impl Unit {
 
 /// One version of a project, and how it is to be read.
 struct Reader<'a> {
-    survey: &'a Survey,
+    project: &'a Project,
+    files: &'a [SurveyedFile],
+    /// `None` only where there is no terrace.yaml.
+    dialect: Option<Dialect>,
+    /// Files that could not be read.
+    problems: &'a [Diagnostic],
     folder: Folder,
     variables: Variables,
     is_detailed: bool,
@@ -87,7 +93,7 @@ impl Lineage {
         on_deep_stacks(|| {
             let reader = Reader::new(survey, false);
             let traced = reader.trace(reader.files());
-            let lineage = traced.lineage(survey);
+            let lineage = traced.lineage(&reader);
             traced.free();
             lineage
         })
@@ -99,6 +105,16 @@ impl Analysis {
     pub fn build(survey: &Survey) -> Self {
         on_deep_stacks(|| {
             let reader = Reader::new(survey, true);
+            reader.analyse(reader.files())
+        })
+    }
+
+    /// That of the scripts which a run would run.
+    pub(crate) fn of_project(project: &Project) -> Self {
+        let file = |it: &ScriptFile| SurveyedFile { source: it.source.clone(), when: it.when, args: None };
+        let files: Vec<_> = project.scripts.iter().map(file).collect();
+        on_deep_stacks(|| {
+            let reader = Reader::detailed(project, &files);
             reader.analyse(reader.files())
         })
     }
@@ -122,25 +138,32 @@ fn on_deep_stacks<T: Send>(work: impl Fn() -> T + Sync) -> T {
 }
 
 impl<'a> Reader<'a> {
+    fn detailed(project: &'a Project, files: &'a [SurveyedFile]) -> Self {
+        let folder = Folder::new(files.iter().map(|file| file.source.clone()));
+        let (variables, dialect) = (project.symbolic_variables(), Some(Dialect::Hive));
+        Self { project, files, dialect, problems: &[], folder, variables, is_detailed: true }
+    }
+
     fn new(survey: &'a Survey, is_detailed: bool) -> Self {
-        let folder = Folder::new(survey.files.iter().map(|file| file.source.clone()));
-        let variables = if is_detailed { survey.project.symbolic_variables() } else { survey.variables.clone() };
-        Self { survey, folder, variables, is_detailed }
+        let reader = Self::detailed(&survey.project, &survey.files);
+        let dialect = survey.dialect.or(reader.dialect.filter(|_| survey.is_configured));
+        let variables = if is_detailed { reader.variables } else { survey.variables.clone() };
+        Self { dialect, problems: &survey.problems, variables, is_detailed, ..reader }
     }
 
     /// In the order of the survey's files.
     fn files(&self) -> Vec<Unit> {
-        self.survey.files.par_iter().map(|file| read::file(file, self)).collect()
+        self.files.par_iter().map(|file| read::file(file, self)).collect()
     }
 
     /// The same, taking from the `units` of another version those that would come out the same.
     fn files_beside(&self, other: &Reader, units: &[Unit]) -> Vec<Unit> {
-        let (own, others) = (self.survey, other.survey);
-        if own.dialect != others.dialect || !own.project.has_variables_of(&others.project) {
+        let [dialect, other_dialect] = [self.dialect, other.dialect].map(Option::unwrap_or_default);
+        if dialect != other_dialect || !self.project.has_variables_of(other.project) {
             return self.files();
         }
-        let by_path: rustc_hash::FxHashMap<_, _> =
-            others.files.iter().zip(units).map(|(file, unit)| (&file.source.path, (file, unit))).collect();
+        let by_path: FxHashMap<_, _> =
+            other.files.iter().zip(units).map(|(file, unit)| (&file.source.path, (file, unit))).collect();
         let unit = |file: &SurveyedFile| match by_path.get(&file.source.path) {
             Some(&(same, unit))
                 if (&same.source.text, &same.args) == (&file.source.text, &file.args)
@@ -150,11 +173,11 @@ impl<'a> Reader<'a> {
             }
             _ => read::file(file, self),
         };
-        own.files.par_iter().map(unit).collect()
+        self.files.par_iter().map(unit).collect()
     }
 
     fn trace(&self, mut units: Vec<Unit>) -> Traced {
-        let described = &self.survey.project.tables;
+        let described = &self.project.tables;
         units.sort_by(|one, other| one.name.cmp(&other.name));
         drop_included(&mut units);
         units.extend(described.values().filter_map(|table| load::unit(table, self)));
@@ -176,16 +199,15 @@ impl<'a> Reader<'a> {
 
     fn analyse(&self, units: Vec<Unit>) -> Analysis {
         let traced = self.trace(units);
-        let (lineage, (jobs, tables, doubts)) =
-            rayon::join(|| traced.lineage(self.survey), || gather::facts(self.survey, &traced));
+        let (lineage, (jobs, tables, doubts)) = rayon::join(|| traced.lineage(self), || gather::facts(self, &traced));
         traced.free();
         Analysis { lineage, jobs, tables, doubts }
     }
 }
 
 impl Traced {
-    fn lineage(&self, survey: &Survey) -> Lineage {
-        assemble::assemble(survey, &self.units, &self.steps, &self.tables, &self.world)
+    fn lineage(&self, reader: &Reader) -> Lineage {
+        assemble::assemble(reader, &self.units, &self.steps, &self.tables, &self.world)
     }
 
     /// Freeing so many small things is a fair share of the whole time.

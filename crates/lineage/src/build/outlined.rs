@@ -119,7 +119,8 @@ impl Steps<'_> {
                 }))
             });
             if let Some(detail) = detail {
-                let partition = |it: &PartitionColumn| partition(&it.name, it.value.as_deref(), source.locate(it.place));
+                let partition =
+                    |it: &PartitionColumn| partition(&it.name, it.value.as_deref(), source.locate(it.place));
                 detail.partition = insert.partition.iter().map(partition).collect();
                 detail.is_upsert = insert.is_upsert;
                 detail.is_vague |= is_on_clash;
@@ -130,7 +131,9 @@ impl Steps<'_> {
     /// One step for a run of `COMMENT ON`s keeps one copy of the table's columns, and not one for each.
     fn alter(&mut self, table: &TableRef, change: Alteration) {
         match self.unit.steps.last_mut() {
-            Some(Step { target, action: Action::Alter(changes), .. }) if target.name == table.name => changes.push(change),
+            Some(Step { target, action: Action::Alter(changes), .. }) if target.name == table.name => {
+                changes.push(change)
+            }
             _ => _ = self.add(self.mention(table), Verb::Alter, |_| Action::Alter(vec![change])),
         }
     }

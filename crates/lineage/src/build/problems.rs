@@ -1,7 +1,6 @@
 //! What was not understood, and how many statements that leaves.
 
 use rustc_hash::FxHashSet;
-use terrace_catalog::Survey;
 use terrace_sql::Diagnostic;
 
 use super::Unit;
@@ -12,14 +11,14 @@ use crate::trace::World;
 use crate::{Problem, ProblemKind, Statements};
 
 pub(super) fn gather(
-    survey: &Survey,
+    unreadable: &[Diagnostic],
     units: &[Unit],
     steps: &[Step],
     tables: &Tables,
     world: &World,
     writings: &[Writing],
 ) -> (Statements, Vec<Problem>) {
-    let unreadable = survey.problems.iter().map(|it| Problem { kind: ProblemKind::Unreadable, diagnostic: it.clone() });
+    let unreadable = unreadable.iter().map(|it| Problem { kind: ProblemKind::Unreadable, diagnostic: it.clone() });
     let mut found: Vec<(Option<u64>, Problem)> =
         unreadable.chain(disagreements(steps, tables, world)).map(|it| (None, it)).collect();
     found.extend(units.iter().flat_map(|unit| &unit.problems).cloned());

@@ -21,7 +21,7 @@ pub(super) fn file(file: &SurveyedFile, reader: &Reader) -> Unit {
         let unit = Unit::new(file.source.path.clone(), file.when, reader.is_detailed);
         let mut unit = Unit { variables: found.variables, included: found.included, sought, ..unit };
         found.problems.into_iter().for_each(|problem| unit.report(None, ProblemKind::Unreadable, problem));
-        let dialect = reader.survey.dialect.unwrap_or_default();
+        let dialect = reader.dialect.unwrap_or_default();
         for call in &found.calls {
             unit.read(call, dialect, Unit::add_statement);
         }
@@ -61,7 +61,13 @@ impl Unit {
     }
 
     /// Keeps what `check` needs of any statement.
-    pub(super) fn note(&mut self, span: &Span, kind: &StatementKind, dialect: Option<Dialect>, has_unknown_variable: bool) {
+    pub(super) fn note(
+        &mut self,
+        span: &Span,
+        kind: &StatementKind,
+        dialect: Option<Dialect>,
+        has_unknown_variable: bool,
+    ) {
         if !self.is_detailed {
             return;
         }

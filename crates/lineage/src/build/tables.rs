@@ -1,7 +1,7 @@
 //! The facts of each table.
 
 use rustc_hash::FxHashSet;
-use terrace_catalog::{Survey, is_scratch_name};
+use terrace_catalog::{Project, is_scratch_name};
 use terrace_sql::{Column, Type};
 
 use super::certainty::Certainty;
@@ -16,7 +16,7 @@ const TIME_WORDS: [&str; 16] = [
 ];
 
 pub(super) fn facts(
-    survey: &Survey,
+    project: &Project,
     traced: &Traced,
     certainty: &Certainty,
     doubts: &Doubts,
@@ -26,7 +26,7 @@ pub(super) fn facts(
         let name = &traced.tables.names[at];
         let definition = traced.world.definition(traced.tables.definitions[at].steps.first().copied());
         let partitions = definition.and_then(|it| it.schema.as_ref()).map_or(&[][..], |schema| &schema.partitions);
-        let stated = survey.project.described(name).filter(|it| it.states_partition).and_then(|it| it.partition.as_ref());
+        let stated = project.described(name).filter(|it| it.states_partition).and_then(|it| it.partition.as_ref());
         let batch = stated.or_else(|| partitions.iter().find(|it| is_of_time(it))).or(partitions.first());
         let columns = certainty.table(TableId::new(at)).map(|definition| {
             let fields = definition.relation.fields.iter();

@@ -10,14 +10,6 @@ use crate::order::Waits;
 use crate::outline::Moment;
 use crate::{Analysis, Effect, Job, Read, Scan, Statement, TableId, Target, Task, Verb, Work, Write, is_unfilled};
 
-#[derive(Debug, Default)]
-pub struct Conflicts {
-    /// One for each task that is in a cycle.
-    pub cycles: Vec<Cycle>,
-    /// One for each task and table.
-    pub clashes: Vec<Clash>,
-}
-
 /// A task's own wait, then that of the task which it waits for, and so on back to it.
 #[derive(Debug)]
 pub struct Cycle(pub Vec<Wait>);
@@ -47,9 +39,9 @@ pub struct Clash {
 }
 
 impl Analysis {
-    pub fn conflicts(&self, project: &Project) -> Conflicts {
-        let jobs: Vec<usize> = (0..self.jobs.len()).filter(|&job| self.jobs[job].is_scheduled()).collect();
-        let tasks: Vec<Task> = jobs.iter().filter_map(|&job| self.task(&self.jobs[job], project)).collect();
+    /// One for each task that is in a cycle.
+    pub fn cycles(&self, project: &Project) -> Vec<Cycle> {
+        let (jobs, tasks) = self.scheduled(project);
         let waits = Waits::of(&tasks);
         let cycle = |task| {
             let waits = waits.cycle(task)?.into_iter().rev().map(|(first, then, reason)| {
@@ -58,30 +50,50 @@ impl Analysis {
             });
             waits.collect::<Option<_>>().map(Cycle)
         };
+        waits.knots().flatten().filter_map(cycle).collect()
+    }
+
+    /// One for each task and table.
+    pub fn clashes(&self, project: &Project) -> Vec<Clash> {
+        let (jobs, tasks) = self.scheduled(project);
         let mut clashes = BTreeMap::new();
-        for ((task, own), (rival, other)) in waits.clashes() {
+        for ((task, own), (rival, other)) in Waits::of(&tasks).clashes() {
             let Some(table) = self.find(&own.table) else { continue };
             // Two scripts that call one file may each choose another part of it.
-            if own.partition != other.partition || own.span == other.span || self.may_be_partitioned(table, own) {
+            let is_same = own.partition == other.partition && own.span != other.span;
+            if !is_same
+                || clashes.contains_key(&(task, table))
+                || [own, other].iter().any(|it| self.may_be_partitioned(table, it))
+            {
                 continue;
             }
             let is_unknown = |value: &str| matches!(Moment::of_text(value), Some(Moment::Of(name)) if name != "date");
-            clashes.entry((task, table)).or_insert_with(|| Clash {
-                table,
-                partition: own.partition.clone(),
-                span: own.span.clone(),
-                other: (jobs[rival], other.span.clone()),
-                has_unknown_variable: is_unfilled(&own.table) || own.partition.iter().any(|it| is_unknown(&it.1)),
-            });
+            clashes.insert(
+                (task, table),
+                Clash {
+                    table,
+                    partition: own.partition.clone(),
+                    span: own.span.clone(),
+                    other: (jobs[rival], other.span.clone()),
+                    has_unknown_variable: is_unfilled(&own.table) || own.partition.iter().any(|it| is_unknown(&it.1)),
+                },
+            );
         }
-        Conflicts { cycles: waits.knots().flatten().filter_map(cycle).collect(), clashes: clashes.into_values().collect() }
+        clashes.into_values().collect()
+    }
+
+    /// Each task, and its position among the jobs.
+    fn scheduled(&self, project: &Project) -> (Vec<usize>, Vec<Task>) {
+        let jobs = self.jobs.iter().enumerate().filter(|(_, job)| job.is_scheduled());
+        jobs.filter_map(|(at, job)| Some((at, self.task(job, project)?))).unzip()
     }
 
     /// Whether the rows may choose some of the partition that they go to.
     fn may_be_partitioned(&self, table: TableId, write: &Write) -> bool {
         let facts = self.table(table);
         let targets = facts.writers.iter().filter_map(|&id| self.statement(id).target.as_ref());
-        let named = targets.filter(|target| target.span == write.span).flat_map(|it| &it.partition).map(|it| &it.column);
+        let named =
+            targets.filter(|target| target.span == write.span).flat_map(|it| &it.partition).map(|it| &it.column);
         facts.partitions.iter().chain(named).any(|column| write.partition.iter().all(|(given, _)| column != given))
     }
 
@@ -151,7 +163,11 @@ impl Analysis {
         let written = || facts.writers.iter().filter_map(|&id| self.statement(id).target.as_ref());
         let described = project.tables.get(self.name(table));
         let is_dated = |column: &str| {
-            facts.partitions.iter().chain(written().flat_map(|it| &it.partition).map(|it| &it.column)).any(|it| it == column)
+            facts
+                .partitions
+                .iter()
+                .chain(written().flat_map(|it| &it.partition).map(|it| &it.column))
+                .any(|it| it == column)
                 || described.and_then(|it| it.partition.as_ref()).is_some_and(|it| it.name == column)
                 || described.and_then(|it| it.chain()).is_some_and(|chain| chain.start == column)
         };

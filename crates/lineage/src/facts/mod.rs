@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use terrace_catalog::When;
 use terrace_sql::{Dialect, Refusal, Span, TableName, Type};
 
-pub use self::conflict::{Clash, Conflicts, Cycle, Wait};
+pub use self::conflict::{Clash, Cycle, Wait};
 pub(crate) use self::date::is_past_date;
 pub use self::query::{
     AmbiguousColumn, ColumnUse, Comparison, JoinKey, Literal, Operator, QueryFacts, Scan, Side, Sum, UnknownColumn,

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
-use terrace_catalog::{Project, Survey};
+use terrace_catalog::Project;
 use terrace_sql::{Span, TableName};
 
 use crate::{Analysis, StatementId, TableId};
@@ -33,11 +33,12 @@ impl Sensitive {
     pub fn of(project: &Project) -> Self {
         let mut columns = Self::default();
         if project.marks_sensitive() {
-            let analysis = Analysis::build(&Survey::of_project(project));
+            let analysis = Analysis::of_project(project);
             let marked = analysis.marked(project);
-            let derived = analysis.spread(marked.clone(), false).into_iter().filter_map(|it| {
-                Some((analysis.statement(it.statement).target.as_ref()?.table, it.column))
-            });
+            let derived = analysis
+                .spread(marked.clone(), false)
+                .into_iter()
+                .filter_map(|it| Some((analysis.statement(it.statement).target.as_ref()?.table, it.column)));
             for (table, column) in marked.into_iter().chain(derived) {
                 columns.0.entry(analysis.name(table).clone()).or_default().insert(column);
             }
@@ -85,7 +86,8 @@ impl Analysis {
             }
             for &id in readers.get(table).into_iter().flatten() {
                 let statement = self.statement(id);
-                let is_seen_there = writer.is_none_or(|writer| self.fillers(&self.jobs[id.job], *table).any(|it| it == writer));
+                let is_seen_there =
+                    writer.is_none_or(|writer| self.fillers(&self.jobs[id.job], *table).any(|it| it == writer));
                 let Some(target) = statement.target.as_ref().filter(|_| is_seen_there) else { continue };
                 let filled = statement.fills.iter().filter_map(|fill| {
                     let mut sources = fill.sources.iter().filter(|it| it.is_whole || !is_certain);
@@ -95,7 +97,8 @@ impl Analysis {
                 for (column, span) in filled.chain(by_name.then_some((name, &statement.span))) {
                     if seen.insert((id, column.clone())) {
                         pending.push_back(((target.table, column.clone()), Some(id), origin.clone()));
-                        let (column, span, source, origin) = (column.clone(), span.clone(), source.clone(), origin.clone());
+                        let (column, span, source, origin) =
+                            (column.clone(), span.clone(), source.clone(), origin.clone());
                         found.push(Exposure { statement: id, column, span, source, origin });
                     }
                 }

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use smol_str::{ToSmolStr, format_smolstr};
 use sqlparser::ast::{
-    self, AccessExpr, BinaryOperator, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgumentClause, FunctionArguments, Ident,
-    NamedWindowExpr, Subscript, Visit, Visitor, WindowType,
+    self, AccessExpr, BinaryOperator, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgumentClause,
+    FunctionArguments, Ident, NamedWindowExpr, Subscript, Visit, Visitor, WindowType,
 };
 use terrace_sql::{Expression, Span};
 
@@ -182,7 +182,9 @@ impl Outliner<'_> {
             match argument {
                 FunctionArgExpr::Expr(expr) => self.passing(passage, expr, found),
                 _ if counts_rows => {}
-                FunctionArgExpr::QualifiedWildcard(table) => found.push(Use::Star(parts(table).map(name).collect(), passage)),
+                FunctionArgExpr::QualifiedWildcard(table) => {
+                    found.push(Use::Star(parts(table).map(name).collect(), passage))
+                }
                 FunctionArgExpr::Wildcard | FunctionArgExpr::WildcardWithOptions(_) => {
                     found.push(Use::Star(Vec::new(), passage))
                 }

@@ -1,6 +1,8 @@
 //! The outline of a `FROM`.
 
-use sqlparser::ast::{Expr, JoinConstraint, JoinOperator, Spanned, TableAlias, TableFactor, TableVersion, TableWithJoins};
+use sqlparser::ast::{
+    Expr, JoinConstraint, JoinOperator, Spanned, TableAlias, TableFactor, TableVersion, TableWithJoins,
+};
 use terrace_sql::TableName;
 
 use super::{Alias, Generated, Input, Join, JoinKind, Moment, On, Outliner, Select, last_part, name, parts};
@@ -28,7 +30,9 @@ impl Outliner<'_> {
     pub(super) fn factor(&mut self, factor: &TableFactor) -> Join {
         let mut join = self.input(factor);
         if self.is_detailed {
-            if let TableFactor::Table { alias: Some(alias), .. } | TableFactor::Derived { alias: Some(alias), .. } = factor {
+            if let TableFactor::Table { alias: Some(alias), .. } | TableFactor::Derived { alias: Some(alias), .. } =
+                factor
+            {
                 self.is_vague |= alias.name.value.contains("${");
             }
             join.span = match factor {

@@ -19,11 +19,7 @@ impl Tracer<'_> {
             let flow = table.map(|table| Flow::of(table, name.clone())).unwrap_or_default();
             Field { name, width, flow: Flow { kind, ..flow } }
         };
-        Arc::new(Relation {
-            fields: fields.map(field).collect(),
-            reads: Vec::from_iter(table),
-            ..Relation::default()
-        })
+        Arc::new(Relation { fields: fields.map(field).collect(), reads: Vec::from_iter(table), ..Relation::default() })
     }
 
     pub(super) fn shaped_like(&self, fields: &[Field]) -> Arc<Relation> {
@@ -71,7 +67,8 @@ impl Tracer<'_> {
             None => field.clone(),
         };
         let fields: Fields = definition.relation.fields.iter().map(restore).collect();
-        definition.relation = Arc::new(Relation { fields, rows: before.rows.clone(), reads: before.reads.clone(), is_one_row: false });
+        definition.relation =
+            Arc::new(Relation { fields, rows: before.rows.clone(), reads: before.reads.clone(), is_one_row: false });
         definition.schema.take_if(|_| schema.is_none());
         definition
     }

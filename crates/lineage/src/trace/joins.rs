@@ -137,7 +137,8 @@ impl Tracer<'_> {
                 is_optional[optional].fill(true);
             }
             for (at, name) in shape.conditions.iter().flat_map(|it| layout.needed(&it.needs, scope)) {
-                made_inner.extend(std::mem::take(&mut is_optional[at]).then(|| Side { span: name.1.clone(), ..side(at) }));
+                made_inner
+                    .extend(std::mem::take(&mut is_optional[at]).then(|| Side { span: name.1.clone(), ..side(at) }));
             }
         }
         if let Some(notes) = &mut self.notes {

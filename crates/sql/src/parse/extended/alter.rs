@@ -57,7 +57,10 @@ pub(super) fn alter(parser: &mut Parser, context: &Context) -> Parsed<StatementK
     }
     if parser.eat_any(&["DROP PARTITION", "DROP IF EXISTS PARTITION", "TRUNCATE PARTITION"]) {
         let partitions = dropped_partitions(parser)?;
-        return Ok(StatementKind::AlterTable { table, change: Alteration::DropPartitions { partitions, if_exists: true } });
+        return Ok(StatementKind::AlterTable {
+            table,
+            change: Alteration::DropPartitions { partitions, if_exists: true },
+        });
     }
     let mut changes = Vec::new();
     while !parser.at_end() && !at_statement(parser) {
@@ -75,10 +78,13 @@ fn dropped_partitions(parser: &mut Parser) -> Parsed<Vec<Vec<(String, String)>>>
     let mut partitions = Vec::new();
     parser.prev_token();
     while !parser.at_end() && !at_statement(parser) {
-        let is_plain = |at| matches!(parser.ahead(at), Token::Word(_) | Token::SingleQuotedString(_) | Token::Number(..));
+        let is_plain =
+            |at| matches!(parser.ahead(at), Token::Word(_) | Token::SingleQuotedString(_) | Token::Number(..));
         let is_by_values = parser.sees("PARTITION")
             && *parser.ahead(1) == Token::LParen
-            && parser.inside(1).all(|at| is_plain(at) || matches!(parser.ahead(at), Token::Eq | Token::Comma | Token::RParen));
+            && parser
+                .inside(1)
+                .all(|at| is_plain(at) || matches!(parser.ahead(at), Token::Eq | Token::Comma | Token::RParen));
         if is_by_values {
             partitions.push(partition(parser)?.into_iter().filter_map(|it| Some((it.name, it.value?))).collect());
         } else {
