@@ -66,7 +66,7 @@ pub(super) const OTHERS: [(&str, &str); 4] = [
         "set serveroutput on\ncreate table t (a# varchar2(9 char) default sysdate not null enable, b number(9,2)) pctfree 10\n/
          insert into t select q'[it's]', s.nextval from s, v$x@crm x where s.a = x.a(+)",
         "table default.t(a# string, b decimal(9,2)); \
-         default.t() <- SELECT 'it\\'s', nextval FROM s CROSS JOIN v$x@crm AS x WHERE s.a = x.a",
+         default.t() <- SELECT 'it\\'s', nextval FROM s JOIN v$x@crm AS x WHERE s.a = x.a",
     ),
     (
         "insert all when a > 0 then into t (x) values (a) into u select a from s",
