@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use chrono::Utc;
 use chrono_tz::Tz;
-use terrace_sql::{Diagnostic, Query, Source, Span, TableName, Variables};
+use terrace_sql::{Diagnostic, Query, Schema, Source, Span, TableName, Variables};
 
 use crate::variables::{environment, spell_date, variables};
 use crate::{BatchDate, Calendar, ColumnNote, Layer, Operations, Standards, Table, layer_by_name};
@@ -88,6 +88,22 @@ impl Project {
         let tables = self.tables.values().chain(self.layers.iter().filter_map(|layer| layer.defaults.as_deref()));
         let standard = self.standards.fields.values().map(|field| &field.note);
         tables.flat_map(|table| table.notes.values()).chain(standard).any(|note| note.sensitive)
+    }
+
+    /// A table's DDL with the comments of YAML. Those of `fields` are taken only where the DDL has none.
+    pub fn with_comments(&self, table: &TableName, declared: &Arc<Schema>) -> Arc<Schema> {
+        let mut schema = declared.clone();
+        if self.standards.fields.is_empty() && self.described(table).is_none_or(|table| table.notes.is_empty()) {
+            return schema;
+        }
+        let Schema { columns, partitions } = Arc::make_mut(&mut schema);
+        for column in columns.iter_mut().chain(partitions) {
+            let standard = self.standards.fields.get(&column.name).and_then(|field| field.note.comment.as_ref());
+            let is_blank = column.comment.as_ref().is_none_or(|comment| comment.trim().is_empty());
+            let noted = self.note(table, &column.name).comment.filter(|noted| is_blank || Some(noted) != standard);
+            column.comment = noted.or(column.comment.take());
+        }
+        schema
     }
 
     /// Its `mart`, else each of the declared ones that is a word of its name or database.

@@ -127,13 +127,11 @@ impl Task {
 
 fn moves_rows(statement: &ResolvedStatement) -> bool {
     match &statement.kind {
-        StatementKind::Insert(_) | StatementKind::CreateTable(_) => {
-            statement.writes.iter().any(|write| write.effect != Effect::Declare)
-        }
-        StatementKind::Unsupported(refusal) => !refusal.declares_only,
+        // Its target is temporary.
+        StatementKind::Insert(_) if statement.writes.is_empty() => false,
         // Nobody can say what it would have done.
         StatementKind::Invalid(_) => true,
-        _ => false,
+        kind => kind.writes_data(),
     }
 }
 

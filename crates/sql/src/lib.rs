@@ -1,5 +1,6 @@
 //! Hive SQL text to statements with positions.
 
+mod column_places;
 mod diagnostic;
 mod dialect;
 mod layout;
@@ -19,6 +20,7 @@ mod tests;
 mod types;
 mod variables;
 
+pub use column_places::column_places;
 pub use diagnostic::{Diagnostic, excerpt, nearest};
 pub use dialect::Dialect;
 pub use layout::{Flaw, Layout};

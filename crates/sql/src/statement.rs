@@ -191,3 +191,16 @@ pub struct Refusal {
     /// Whether it evidently only defines or shows something, and moves no rows.
     pub declares_only: bool,
 }
+
+impl StatementKind {
+    /// Whether it evidently changes rows, which makes its script a task and not mere DDL.
+    pub fn writes_data(&self) -> bool {
+        match self {
+            Self::Insert(_) => true,
+            Self::CreateTable(create) => create.query.is_some() && !create.temporary,
+            Self::Unsupported(refusal) => !refusal.declares_only,
+            Self::Invalid(refusal) => !refusal.writes.is_empty(),
+            _ => false,
+        }
+    }
+}

@@ -65,7 +65,7 @@ fn may_declare(text: &str) -> bool {
 
 /// Leaves out what a script keeps to itself: temporary tables and, if it writes data, its scratch tables.
 fn declarations(script: Script) -> Vec<Declaration> {
-    let in_task = script.statements.iter().any(writes_data);
+    let in_task = script.statements.iter().any(|statement| statement.kind.writes_data());
     let mut dropped_later = BTreeSet::new();
     let mut private = vec![false; script.statements.len()];
     for (statement, private) in script.statements.iter().zip(&mut private).rev() {
@@ -98,16 +98,6 @@ fn declarations(script: Script) -> Vec<Declaration> {
         }
     }
     declarations
-}
-
-fn writes_data(statement: &Statement) -> bool {
-    match &statement.kind {
-        StatementKind::Insert(_) => true,
-        StatementKind::CreateTable(create) => create.query.is_some() && !create.temporary,
-        StatementKind::Unsupported(refusal) => !refusal.declares_only,
-        StatementKind::Invalid(refusal) => !refusal.writes.is_empty(),
-        _ => false,
-    }
 }
 
 /// Whether a statement that was not understood would have changed the model.

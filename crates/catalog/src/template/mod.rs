@@ -38,10 +38,10 @@ pub(crate) enum Naming {
 enum Part {
     /// The `_` between words.
     Joint,
-    /// Plain text, a choice, or the domains, processes or marts that are declared.
+    /// Plain text, or a choice.
     OneOf(Vec<String>),
-    /// `{domain}`, `{process}` or `{mart}` while none is declared.
-    AnyWord(&'static str),
+    /// `{domain}`, `{process}` or `{mart}`, and those that are declared. While there is none, any word will do.
+    Declared(&'static str, Vec<String>),
     Name,
     Period,
     Table,
@@ -93,8 +93,10 @@ impl Template {
 fn pattern(parts: &[Part]) -> String {
     let one = |part: &Part| match part {
         Part::Joint => "_".to_owned(),
-        Part::OneOf(words) => format!("(?:{})", words.iter().map(|word| regex::escape(word)).join("|")),
-        Part::AnyWord(_) => WORD.to_owned(),
+        Part::Declared(_, words) if words.is_empty() => WORD.to_owned(),
+        Part::OneOf(words) | Part::Declared(_, words) => {
+            format!("(?:{})", words.iter().map(|word| regex::escape(word)).join("|"))
+        }
         Part::Name => format!("{WORD}(?:_{WORD})*"),
         Part::Period => format!("(?:{PERIOD})"),
         Part::Table => TABLE_MARK.to_owned(),

@@ -13,9 +13,11 @@ const MAX_WORDS: usize = 64;
 
 // What each change costs.
 const RESPELL: usize = 1;
-const REPLACE: usize = 2;
+const SUFFIX_IN_NAME: usize = 2;
+const ADD_DECLARED: usize = 2;
+const REPLACE: usize = 3;
 const ADD: usize = 3;
-const INVENT: usize = 4;
+const ADD_NAME: usize = 4;
 const DROP: usize = 5;
 
 /// A way to fill one part of the template.
@@ -29,7 +31,8 @@ struct Filling {
 pub(super) fn nearest(parts: &[Part], name: &str, hints: &[&str]) -> Option<String> {
     let name = name.to_lowercase();
     let words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    if words.len() > MAX_WORDS {
+    // A name in Chinese would have to be translated.
+    if words.len() > MAX_WORDS || !words.iter().all(|word| word.is_ascii()) {
         return None;
     }
     let best = |form: Vec<&Part>| {
@@ -71,19 +74,30 @@ fn cheapest(slots: &[&Part], words: &[&str], hints: &[&str]) -> Option<(usize, S
 }
 
 fn fillings(slot: &Part, rest: &[&str], hints: &[&str]) -> Vec<Filling> {
-    let plain = rest.iter().take_while(|word| word.is_ascii()).count();
     let kept = |words: usize, cost| Filling { text: rest[..words].join("_"), words, cost };
     // A word such as `di` is better taken as the suffix that it is than as the end of a name.
-    let named = |words: usize| kept(words, if words == rest.len() && is_suffix(rest[words - 1]) { REPLACE } else { 0 });
-    let invented = |what: &str| Filling { text: format!("<{what}>"), words: 0, cost: INVENT };
+    let named =
+        |words: usize| kept(words, if words == rest.len() && is_suffix(rest[words - 1]) { SUFFIX_IN_NAME } else { 0 });
+    let added = |text, cost| Filling { text, words: 0, cost };
     match slot {
-        Part::Name => (1..=plain).map(named).chain([invented("name")]).collect(),
-        Part::AnyWord(what) => (1..=plain.min(1)).map(named).chain([invented(what)]).collect(),
+        Part::Name => (1..=rest.len()).map(named).chain([added("<name>".to_owned(), ADD_NAME)]).collect(),
+        Part::Declared(what, words) => {
+            let mut fillings = match words.is_empty() {
+                true => (1..=rest.len().min(1)).map(named).collect(),
+                false => one_of(words.iter().map(String::as_str), rest, hints),
+            };
+            // To add a domain that nothing suggests would be a guess.
+            fillings.retain(|filling| filling.words > 0);
+            let hinted = words.iter().find(|word| hints.contains(&word.as_str()));
+            fillings.push(added(hinted.cloned().unwrap_or_else(|| format!("<{what}>")), ADD_DECLARED));
+            fillings
+        }
         Part::OneOf(words) => one_of(words.iter().map(String::as_str), rest, hints),
         Part::Table => one_of(hints.iter().copied(), rest, hints),
         Part::Period => {
             let meant = rest.first().and_then(|word| period_meant_by(word));
-            one_of(["1d"].into_iter().chain(meant.as_deref()), rest, hints)
+            let hinted = hints.iter().copied().filter(|hint| period_meant_by(hint).as_deref() == Some(hint));
+            one_of(hinted.chain(["1d"]).chain(meant.as_deref()), rest, hints)
         }
         Part::Joint | Part::Optional(_) => Vec::new(),
     }
@@ -103,7 +117,7 @@ fn one_of<'a>(options: impl Iterator<Item = &'a str>, rest: &[&str], hints: &[&s
             if is_synonym || is_misspelt || period_meant_by(word).as_deref() == Some(option) {
                 offer(1, RESPELL);
             } else if is_suffix(word) && is_suffix(option) {
-                offer(1, REPLACE + 1);
+                offer(1, REPLACE);
             }
         }
         offer(0, ADD);

@@ -58,10 +58,7 @@ pub(super) fn parts(text: &str, naming: Naming, standards: &Standards) -> Result
 }
 
 fn braced(inside: &str, naming: Naming, standards: &Standards) -> Result<Part, String> {
-    let declared = |what, words: Vec<&str>| match words.is_empty() {
-        true => Part::AnyWord(what),
-        false => Part::OneOf(words.into_iter().map(str::to_owned).collect()),
-    };
+    let declared = |what, words: Vec<&str>| Part::Declared(what, words.into_iter().map(str::to_owned).collect());
     Ok(match inside.trim() {
         choices if choices.contains([',', '，']) => {
             let words = choices.split([',', '，']).map(|word| literal(word.trim(), naming));

@@ -6,7 +6,9 @@ mod loads;
 mod operations;
 mod rules;
 mod settings;
+mod standards;
 mod survey;
+mod templates;
 mod yaml;
 
 use tempfile::TempDir;

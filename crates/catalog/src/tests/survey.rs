@@ -82,3 +82,54 @@ fn the_preset_that_fits_is_found_by_layers_and_then_suffixes() {
         assert_eq!(PresetFit::best(&names.iter().collect::<Vec<_>>()).name, preset, "{tables}");
     }
 }
+
+#[test]
+fn a_mistake_in_standards_stops_a_survey_and_one_in_a_rule_does_not() {
+    let stops = |files: Files<'_>| {
+        let folder = folder(files.iter().map(|(name, text)| (*name, text.as_bytes())));
+        crate::read::survey(folder.path(), None).is_err()
+    };
+    let settings = ("terrace.yaml", "name: a");
+    assert!(stops(&[settings, ("standards/a.yaml", "mart: [a]")]) && stops(&[settings, ("standards/a.yaml", "\0")]));
+    assert!(stops(&[("standards/a.yaml", "marts: [a]"), ("standards/b.yaml", "marts: [b]")]));
+    assert!(!stops(&[("standards/style.yaml", "indent: 2"), ("standards/b.yaml", "[")]));
+
+    let found = survey(&[("tables/a.yaml", "table: a.b\nrules: [{unique: id}, {uniq: id}]")]);
+    assert_eq!((found.problems.len(), found.rule_problems.len()), (0, 1));
+    assert_eq!(found.project.tables[&TableName::new("a", "b")].rules[0].id, "unique.id");
+}
+
+#[test]
+fn an_earlier_survey_has_the_old_files_and_settings_under_the_new_standards() {
+    let files = [
+        ("terrace.yaml", "name: a\npreset: bank\ntasks: {new.sql: {when: manual}}"),
+        ("standards/a.yaml", "marts: [risk]"),
+        ("b/same.sql", "same"),
+        ("b-changed.sql", "new"),
+        ("new.sql", ""),
+        ("old/kept.sql", ""),
+    ];
+    let folder = folder(files.map(|(name, text)| (name, text.as_bytes())));
+    let now = crate::read::survey(folder.path(), None).unwrap();
+    let before = |settings: Option<&str>| {
+        let gone = ["old/a.sql", ".hidden/a.sql", "venv/pyvenv.cfg", "venv/a.py", "other/terrace.yaml", "other/a.sql"];
+        let changed = [
+            ("terrace.yaml", settings),
+            ("standards/a.yaml", Some("marts: [finance]")),
+            ("tables/a.yaml", Some("table: a.b")),
+            ("b-changed.sql", Some("old")),
+            ("new.sql", None),
+        ];
+        let changes = gone.map(|path| (path, Some(""))).into_iter().chain(changed);
+        now.before(&changes.map(|(path, text)| (path.to_owned(), text.map(Into::into))).collect()).unwrap()
+    };
+
+    let earlier = before(Some("name: a\npreset: onedata\nexclude: [old]"));
+    assert_eq!(paths(&earlier), ["b/same.sql", "b-changed.sql"]);
+    assert!(std::sync::Arc::ptr_eq(&earlier.files[0].source, &now.files[0].source));
+    assert_eq!(earlier.files[1].source.text, "old");
+    assert_eq!((earlier.project.layers[0].name.as_str(), earlier.project.tables.len()), ("itl", 1));
+    assert_eq!(earlier.project.standards.marts, ["risk"]);
+    assert_eq!(paths(&before(Some("name: ["))), ["b/same.sql", "b-changed.sql", "old/a.sql", "old/kept.sql"]);
+    assert_eq!(before(None).project.name, "a");
+}

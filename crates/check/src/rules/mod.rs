@@ -2,6 +2,7 @@
 
 mod breaking;
 mod documentation;
+mod governed;
 mod layering;
 mod lineage;
 mod naming;

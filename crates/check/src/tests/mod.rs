@@ -1,4 +1,5 @@
 mod manual;
+mod standards;
 
 use std::fs;
 

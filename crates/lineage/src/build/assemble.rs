@@ -87,7 +87,7 @@ fn add_tables(
             owner: project.owner_of(name).map(str::to_owned),
             comment: described.and_then(|it| it.comment.clone()).or_else(|| definition?.details.comment.clone()),
             defined_at: step.map(|step| steps[step].span.clone()).or_else(|| Some(described?.span.clone())),
-            schema: definition.and_then(|it| it.schema.clone()),
+            schema: definition.and_then(|it| Some(project.with_comments(name, it.schema.as_ref()?))),
             columns: Vec::new(),
         };
         (node, (0, positions))

@@ -37,7 +37,7 @@ pub(super) fn facts(
             partitions: partitions.iter().map(|column| Name::new(&column.name)).collect(),
             batch_partition: batch.map(|column| Name::new(&column.name)),
             may_be_defined: doubts.may_define(name),
-            is_scratch: is_scratch_name(name),
+            is_scratch: is_scratch_name(name) && project.layer(name).is_none(),
             ..TableFacts::default()
         }
     };
