@@ -104,9 +104,7 @@ variables:
 /// The one that most files show, of those that show any.
 fn usual_dialect(survey: &Survey) -> Dialect {
     let shown: Vec<Dialect> = survey.files.par_iter().filter_map(|file| shown_dialect(&file.source)).collect();
-    let files = |dialect: &Dialect| shown.iter().filter(|it| *it == dialect).count();
-    // The last of equals wins, and that should be Hive.
-    Dialect::ALL.into_iter().rev().max_by_key(files).unwrap_or_default()
+    Dialect::usual(shown)
 }
 
 /// In other files the SQL is inside strings, and the engine that they call says more.

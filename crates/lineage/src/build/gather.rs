@@ -26,7 +26,7 @@ impl Traced {
 pub(super) fn facts(reader: &Reader, traced: &Traced) -> (Vec<Job>, Vec<TableFacts>, Doubts) {
     let doubts = Doubts::of(&traced.units, &traced.steps);
     let certainty = &Certainty::of(traced, &doubts);
-    let dialect = reader.dialect.unwrap_or_else(|| usual(traced));
+    let dialect = traced.dialect;
     let job = |(at, unit): (usize, &super::Unit)| {
         let [first, end] = [at, at + 1].map(|unit| traced.steps.partition_point(|step| step.unit < unit));
         let conditions = Conditions::of((first..end).filter_map(|step| traced.notes(step)));
@@ -44,14 +44,6 @@ pub(super) fn facts(reader: &Reader, traced: &Traced) -> (Vec<Job>, Vec<TableFac
     let jobs: Vec<Job> = traced.units.par_iter().enumerate().map(job).collect();
     let tables = tables::facts(reader.project, traced, certainty, &doubts, &jobs);
     (jobs, tables, doubts)
-}
-
-/// The dialect that most files show.
-fn usual(traced: &Traced) -> Dialect {
-    let files = traced.steps.chunk_by(|one, next| one.unit == next.unit);
-    let shown: Vec<_> = files.filter_map(|steps| steps.iter().find_map(|step| step.detail.as_ref()?.dialect)).collect();
-    let files_of = |dialect: &Dialect| shown.iter().filter(|it| *it == dialect).count();
-    Dialect::ALL.into_iter().rev().max_by_key(files_of).unwrap_or_default()
 }
 
 /// What all of a unit's statements say of each of its reads: one may filter a temporary view that another made.

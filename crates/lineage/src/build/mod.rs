@@ -38,6 +38,8 @@ const STACK_BYTES: usize = 64 << 20;
 struct Unit {
     name: String,
     when: When,
+    /// The first that its statements show.
+    dialect: Option<Dialect>,
     steps: Vec<Step>,
     statements: Vec<u64>,
     /// Each with its statement, if it has one.
@@ -54,8 +56,21 @@ struct Unit {
 
 impl Unit {
     fn new(name: String, when: When, is_detailed: bool) -> Self {
-        let (steps, statements, problems, variables, included, sought, spans, unparsed) = Default::default();
-        Self { name, when, steps, statements, problems, variables, included, is_detailed, sought, spans, unparsed }
+        let (dialect, steps, statements, problems, variables, included, sought, spans, unparsed) = Default::default();
+        Self {
+            name,
+            when,
+            dialect,
+            steps,
+            statements,
+            problems,
+            variables,
+            included,
+            is_detailed,
+            sought,
+            spans,
+            unparsed,
+        }
     }
 
     fn report(&mut self, statement: Option<u64>, kind: ProblemKind, diagnostic: Diagnostic) {
@@ -78,6 +93,8 @@ struct Reader<'a> {
 
 /// Every step, linked and traced.
 struct Traced {
+    /// That of the statements which show none.
+    dialect: Dialect,
     /// Without their steps.
     units: Vec<Unit>,
     steps: Vec<Step>,
@@ -153,7 +170,7 @@ impl<'a> Reader<'a> {
 
     /// In the order of the survey's files.
     fn files(&self) -> Vec<Unit> {
-        self.files.par_iter().map(|file| read::file(file, self)).collect()
+        self.files.par_iter().map(|file| read::file(file, self, self.dialect.unwrap_or_default())).collect()
     }
 
     /// The same, taking from the `units` of another version those that would come out the same.
@@ -171,12 +188,25 @@ impl<'a> Reader<'a> {
             {
                 Unit { when: file.when, ..unit.clone() }
             }
-            _ => read::file(file, self),
+            _ => read::file(file, self, self.dialect.unwrap_or_default()),
         };
         self.files.par_iter().map(unit).collect()
     }
 
+    /// With no terrace.yaml, a file that shows no dialect is in the one that most files show. It has been read as
+    /// Hive, where `"amount"` is a string and not a column.
+    fn settle_dialect(&self, units: &mut [Unit]) -> Dialect {
+        let usual = self.dialect.unwrap_or_else(|| Dialect::usual(units.iter().filter_map(|unit| unit.dialect)));
+        if self.dialect.is_none() && matches!(usual, Dialect::Postgres | Dialect::Oracle) {
+            let unmarked = units.par_iter_mut().zip(self.files).filter(|(unit, _)| unit.dialect.is_none());
+            unmarked.for_each(|(unit, file)| *unit = read::file(file, self, usual));
+        }
+        usual
+    }
+
+    /// `units` are in the order of the survey's files.
     fn trace(&self, mut units: Vec<Unit>) -> Traced {
+        let dialect = self.settle_dialect(&mut units);
         let described = &self.project.tables;
         units.sort_by(|one, other| one.name.cmp(&other.name));
         drop_included(&mut units);
@@ -194,7 +224,7 @@ impl<'a> Reader<'a> {
         }
         let tables = link::link(&mut steps, &units, described.keys());
         let (world, order) = schedule::trace(&mut steps, tables.names.clone());
-        Traced { units, steps, tables, world, order }
+        Traced { dialect, units, steps, tables, world, order }
     }
 
     fn analyse(&self, units: Vec<Unit>) -> Analysis {

@@ -14,14 +14,13 @@ use crate::script::resolve_statements;
 use crate::step::{Action, Detail, Mention, Step};
 use crate::{ProblemKind, ResolvedStatement, Unparsed, Verb, Write};
 
-pub(super) fn file(file: &SurveyedFile, reader: &Reader) -> Unit {
+pub(super) fn file(file: &SurveyedFile, reader: &Reader, dialect: Dialect) -> Unit {
     with_stack(|| {
         let extract = |folder: &Folder| extract(&file.source, folder, &reader.variables, file.args.as_deref());
         let (found, sought) = reader.folder.watch(extract);
         let unit = Unit::new(file.source.path.clone(), file.when, reader.is_detailed);
         let mut unit = Unit { variables: found.variables, included: found.included, sought, ..unit };
         found.problems.into_iter().for_each(|problem| unit.report(None, ProblemKind::Unreadable, problem));
-        let dialect = reader.dialect.unwrap_or_default();
         for call in &found.calls {
             unit.read(call, dialect, Unit::add_statement);
         }
@@ -44,6 +43,7 @@ impl Unit {
             let id = identity(&statement.span);
             self.statements.push(id);
             statement.dialect = statement.dialect.or(call.dialect);
+            self.dialect = self.dialect.or(statement.dialect);
             if let Some(error) = error.filter(|_| !matches!(statement.kind, StatementKind::Unsupported(_))) {
                 let target = |it: &Write| TableRef { name: it.table.clone(), qualified: true, span: it.span.clone() };
                 let writes = statement.writes.iter().map(target).collect();

@@ -43,7 +43,8 @@ impl Outliner<'_> {
         (!uses.is_empty()).then(|| self.with_site(Name::new_static(label), false, uses))
     }
 
-    pub(super) fn with_site(&self, text: Name, is_copy: bool, uses: Vec<Use>) -> Formula {
+    pub(super) fn with_site(&self, text: Name, is_copy: bool, mut uses: Vec<Use>) -> Formula {
+        uses.shrink_to_fit();
         let mut places = uses.iter().filter_map(|it| match it {
             Use::Column(_, place, _) => Some(place.clone()),
             Use::Keys(keys) => Some(keys.site.span.range.clone()),

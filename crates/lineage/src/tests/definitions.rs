@@ -141,3 +141,14 @@ fn a_long_chain_of_stars_is_traced_and_agrees_with_the_order_of_tasks() {
         assert!(node.writes.iter().map(|&it| &lineage[it].name).eq(task.outputs()));
     }
 }
+
+#[test]
+fn with_no_settings_a_plain_file_is_in_the_dialect_of_the_others() {
+    let files =
+        [("ddl.sql", "create table s (amount bigserial)"), ("load.sql", r#"insert into t select "amount" from s"#)];
+    let folder = super::folder("", &files);
+    let edges = || crate::Lineage::build(&terrace_catalog::Survey::open(&folder).unwrap()).column_edges.len();
+    assert_eq!(edges(), 0);
+    std::fs::remove_file(folder.path().join("terrace.yaml")).unwrap();
+    assert_eq!(edges(), 1);
+}

@@ -73,6 +73,13 @@ impl Dialect {
         best(scores(text))
     }
 
+    /// The commonest of the dialects that files have shown. Of equals, Hive.
+    pub fn usual(shown: impl IntoIterator<Item = Self>) -> Self {
+        let mut files = [0; Self::ALL.len()];
+        shown.into_iter().for_each(|dialect| files[dialect as usize] += 1);
+        best(files).unwrap_or_default()
+    }
+
     /// The dialect to read `text` in, if this is the project's. Hive is the default, so it says nothing of a file.
     pub(crate) fn for_text(self, text: &str) -> Option<Self> {
         let mut scores = scores(text);

@@ -91,6 +91,7 @@ fn definition(parser: &mut Parser, context: &Context) -> Parsed<CreateTable> {
             false => entry(parser),
         })?;
         table.schema.columns = entries.into_iter().flatten().collect();
+        table.schema.columns.shrink_to_fit();
     }
     while !parser.at_end() && !at_query(parser) && !at_statement(parser) {
         clause(parser, &mut table)?;
