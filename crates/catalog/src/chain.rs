@@ -30,6 +30,17 @@ pub enum Intervals {
     Closed,
 }
 
+impl Intervals {
+    /// From the end date of a version to the start date of the next.
+    pub fn gap(self, period: Period) -> TimeDelta {
+        match (self, period) {
+            (Self::HalfOpen, _) => TimeDelta::zero(),
+            (Self::Closed, Period::Hour) => TimeDelta::hours(1),
+            (Self::Closed, _) => TimeDelta::days(1),
+        }
+    }
+}
+
 impl Chain {
     /// A chain with every default.
     pub fn new(key: Vec<String>) -> Self {
@@ -105,12 +116,7 @@ impl ChainSql {
     /// The end of a version that the batch of `date` closes: that date, or with closed intervals the day before it
     /// (in an hourly project, the hour before).
     pub fn end_literal(&self, date: BatchDate) -> String {
-        let before = match (self.intervals, self.calendar.period()) {
-            (Intervals::HalfOpen, _) => TimeDelta::zero(),
-            (Intervals::Closed, Period::Hour) => TimeDelta::hours(1),
-            (Intervals::Closed, _) => TimeDelta::days(1),
-        };
-        self.literal(date.start() - before, &self.end)
+        self.literal(date.start() - self.intervals.gap(self.calendar.period()), &self.end)
     }
 
     pub fn open_end_literal(&self) -> &str {

@@ -32,7 +32,6 @@ pub struct Taken {
     pub candidates: u64,
     pub removed: u64,
     pub offered: u64,
-    pub unmatched: u64,
     /// True if, given candidates with distinct keys, the offered rows surely have distinct keys. False says nothing.
     pub keys_distinct: bool,
 }

@@ -38,4 +38,4 @@ pub use model::{
 pub use query::{Read, Resolved, resolve_query};
 pub use script::{Effect, ResolvedScript, ResolvedStatement, Write, is_temporary, is_unfilled, resolve_script};
 pub use task::{Task, Work};
-pub use views::{Expanded, expand_views};
+pub use views::{Expanded, expand_views, with_columns};

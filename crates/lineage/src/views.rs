@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use terrace_catalog::{Project, View};
+use terrace_catalog::Project;
 use terrace_sql::{Diagnostic, Query, TableName, quote_name};
 
 use crate::{Read, resolve_query};
@@ -51,15 +51,16 @@ impl Walk<'_> {
         resolved.reads.iter().try_for_each(|inner| self.read(inner))?;
         self.open.pop();
         self.done.insert(&view.name);
-        self.found.views.push((view.name.clone(), with_columns(view, resolved.sql)?));
+        self.found.views.push((view.name.clone(), with_columns(resolved.sql, &view.columns)?));
         Ok(())
     }
 }
 
-fn with_columns(view: &View, query: Query) -> Result<Query, Diagnostic> {
-    if view.columns.is_empty() {
+/// A view's query under the names of its column list, if it has one.
+pub fn with_columns(query: Query, names: &[String]) -> Result<Query, Diagnostic> {
+    if names.is_empty() {
         return Ok(query);
     }
-    let columns: Vec<_> = view.columns.iter().map(|column| quote_name(column)).collect();
+    let columns: Vec<_> = names.iter().map(|column| quote_name(column)).collect();
     Query::parse(&format!("SELECT * FROM ({query}) AS renamed ({})", columns.join(", ")))
 }

@@ -60,7 +60,7 @@ pub async fn take(workspace: &Workspace, take: Take<'_>) -> Result<Taken> {
     let mut offer = None;
     if let (Some(relation), Some(index)) = (take.offered, &index) {
         let offered = offer::offer(workspace, &planner, relation, take.compared, index).await?;
-        (taken.offered, taken.unmatched) = (offered.rows, offered.unmatched_keys.len() as u64);
+        taken.offered = offered.rows;
         workspace.define(take.unmatched, Defined::Rows(offered.unmatched));
         offer = Some(offered.unmatched_keys);
     }

@@ -1,6 +1,6 @@
 //! Takes over a zipper table whose rows this load did not write.
 
-use terrace_catalog::{BatchDate, Chain, ChainSql, Intervals, Period};
+use terrace_catalog::{BatchDate, Chain, ChainSql};
 use terrace_engine::Value;
 use terrace_quality::verify_chains;
 use terrace_sql::quote_name;
@@ -56,11 +56,7 @@ impl Loading<'_> {
         let latest = format!("SELECT max({start}), max(if({}, NULL, {end})) FROM {table}", sql.is_open());
         let latest = self.context.rows(&latest).await?.concat();
         let time = |value: &Value| calendar.parse_time(&value.to_string()).ok();
-        let until_closed = match (chain.intervals, calendar.period()) {
-            (Intervals::HalfOpen, _) => chrono::TimeDelta::zero(),
-            (Intervals::Closed, Period::Hour) => chrono::TimeDelta::hours(1),
-            (Intervals::Closed, _) => chrono::TimeDelta::days(1),
-        };
+        let until_closed = chain.intervals.gap(calendar.period());
         Ok(time(&latest[0]).max(time(&latest[1]).map(|end| end + until_closed)).map(|time| calendar.containing(time)))
     }
 }

@@ -1,7 +1,7 @@
 //! Statements that make tables and views, or add columns.
 
 use terrace_engine::{Error, Insert, Relation};
-use terrace_lineage::is_temporary;
+use terrace_lineage::{is_temporary, with_columns};
 use terrace_sql::{Column, CreateTable, CreateView, Diagnostic, Query, Schema, TableName};
 
 use super::Runner;
@@ -86,10 +86,7 @@ impl Runner<'_> {
         if exists && create.if_not_exists {
             return Ok(());
         }
-        let query = match &create.columns[..] {
-            [] => query,
-            names => Query::parse(&format!("SELECT * FROM ({query}) AS renamed ({})", name_list(names)))?,
-        };
+        let query = with_columns(query, &create.columns)?;
         Ok(session.define(&create.view.name, Relation::View(query)).await?)
     }
 
