@@ -61,6 +61,18 @@ fn quality_opens_one_and_taking_the_rule_away_closes_it() {
 }
 
 #[test]
+fn quality_on_a_blocked_date_leaves_the_root_cause_alone() {
+    let project = chain(UNIQUE);
+    project.table("dw.a", "load: {strategy: increment, from: {table: ods.o}}\nrules: [not_null: [id]]");
+    project.deliver("2024-03-01", GOOD).deliver("2024-03-02", REPEATED_ID).run("2024-03-01 --to 2024-03-02").exits(1);
+    let before = open_incidents(&project, &["subject", "message"]);
+    for date in ["2024-03-02", "2924-03-02"] {
+        assert_eq!(project.json(&["quality", "--date", date]).exits(1).fields("results", &["status"]), ["no_data"; 2]);
+    }
+    assert_eq!(open_incidents(&project, &["subject", "message"]), before);
+}
+
+#[test]
 fn people_acknowledge_mute_note_and_close() {
     const NOW: &str = "2024-03-02T09:00:00+08:00";
     let project = chain(UNIQUE);

@@ -17,6 +17,7 @@ fn accept_publishes_past_one_verdict_and_says_who_did() {
     assert!(result["status"] == "fail" && result["blocks"] == false && result["accepted"]["by"] == "wang", "{result}");
     assert_eq!(project.rows("select n from dw.b"), ["10", "20"]);
     assert_eq!(open_incidents(&project, &["rule", "blocked_dates"]), ["unique.id|[]"]);
+    assert_eq!(project.json(&["quality"]).exits(0).json()["results"][0]["accepted"]["reason"], "已确认");
 
     project.run(DAY).exits(1);
     project.deliver(DAY, GOOD).load(accept).says(&["was not needed"]);

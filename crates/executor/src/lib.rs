@@ -4,6 +4,7 @@
 mod accept;
 mod attempt;
 mod audit;
+mod audit_log;
 mod binding;
 mod built_on;
 mod concerns;

@@ -9,9 +9,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use chrono::{DateTime, NaiveTime, Utc};
 use terrace_catalog::{BatchDate, Project, Table};
 use terrace_lineage::{Task, TaskGraph};
-use terrace_quality::RuleResult;
 use terrace_sql::TableName;
-use terrace_store::{Batch, RunStatus, StoredResult};
+use terrace_store::{Batch, StoredResult};
 
 pub use self::forecast::Forecast;
 use crate::concerns::concerns;
@@ -68,24 +67,6 @@ impl Warehouse {
 
     pub(crate) fn has_deadlines(&self) -> bool {
         self.project.tables.values().any(|table| table.sla.is_some())
-    }
-
-    /// Records an audit of published `tables`, and adds to its results their deadlines, if `date` is judged.
-    pub(crate) async fn record_audit(
-        &self,
-        graph: &TaskGraph,
-        date: BatchDate,
-        tables: &BTreeSet<TableName>,
-        results: &mut Vec<RuleResult>,
-    ) -> Result<()> {
-        let journal = Journal::open(self).await?;
-        let run = journal.start_run(&format!("terrace quality --date {date}")).await?;
-        let concerns = concerns(&self.project, graph, results);
-        journal.store.record_results(&run.id, &date.to_string(), results, &concerns).await.map_err(stored)?;
-        let deadlines = Watch::new(self, &journal, graph).look(Some((date, date)), None).await?.results;
-        results.extend(deadlines.into_iter().map(|it| it.result).filter(|result| tables.contains(&result.table)));
-        let status = if results.iter().any(|result| result.blocks) { RunStatus::Failed } else { RunStatus::Ok };
-        journal.finish_run(run, status).await
     }
 }
 

@@ -1,6 +1,6 @@
 //! Takes over a zipper table whose rows this load did not write.
 
-use terrace_catalog::{BatchDate, Chain, ChainSql};
+use terrace_catalog::{BatchDate, Chain, ChainSql, Intervals};
 use terrace_engine::Value;
 use terrace_quality::verify_chains;
 use terrace_sql::quote_name;

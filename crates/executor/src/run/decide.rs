@@ -68,13 +68,13 @@ impl Driver<'_> {
             Wanted::AfterReplay(published) => {
                 published.contains(&task.name) && (inputs_changed || goes_stale(&self.run.warehouse.project, task))
             }
-            Wanted::Unfinished => match day.before.get(&task.name).map(|batch| batch.status) {
-                Some(TaskStatus::Ok) => {
+            Wanted::Unfinished => match day.before.get(&task.name).map(|batch| (batch.status, batch.published_at)) {
+                Some((TaskStatus::Ok, _)) => {
                     upstream().any(|report| report.status == TaskStatus::Ok)
                         || !self.has_published(task, day.date).await?
                 }
-                Some(TaskStatus::Skipped) => task.when.is_due(day.date),
-                Some(TaskStatus::Failed | TaskStatus::Blocked) | None => true,
+                Some((TaskStatus::Skipped, published_at)) => published_at.is_none() && task.when.is_due(day.date),
+                Some((TaskStatus::Failed | TaskStatus::Blocked, _)) | None => true,
             },
         })
     }

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use terrace_catalog::When;
+use terrace_sql::Diagnostic;
 
 use super::decide::Wanted;
 use super::{Driver, Event};
@@ -25,8 +27,13 @@ impl Driver<'_> {
         {
             let graph = self.graph(date)?;
             for name in tasks_by_date.remove(&text).unwrap_or_default() {
-                if graph.tasks().iter().all(|task| task.name != name) {
-                    store.forget_inputs(&name, &text).await.map_err(stored)?;
+                match graph.tasks().iter().find(|task| task.name == name) {
+                    None => store.forget_inputs(&name, &text).await.map_err(stored)?,
+                    Some(task) if task.when == When::Manual && self.request.select.is_empty() => {
+                        let warning = Diagnostic::new(format!("{name} is manual, so its batch of {date} stays stale"));
+                        self.report.warnings.push(warning.help(format!("to run it too, add --select {name}")));
+                    }
+                    Some(_) => {}
                 }
             }
             self.day(Arc::new(graph), date, &Wanted::Stale).await?;
