@@ -6,6 +6,7 @@ use sea_orm::ActiveValue::Set;
 use sea_orm::sea_query::OnConflict;
 use sea_orm::{
     ActiveModelTrait, ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, ExprTrait, IntoActiveModel, QueryFilter,
+    Select,
 };
 use serde_json::json;
 use terrace_catalog::Severity;
@@ -68,7 +69,7 @@ impl Ledger<'_> {
                 let free = dates::ActiveModel { stopped_task: Set(None), blocked: Set(false), ..Default::default() };
                 let held = dates::Column::Date.eq(self.date).and(dates::Column::StoppedTask.eq(&record.task));
                 dates::Entity::update_many().set(free).filter(held).exec(self.transaction).await?;
-                for incident in self.open(IncidentKind::Task, &record.task).await? {
+                for incident in open(IncidentKind::Task, &record.task).all(self.transaction).await? {
                     self.mend(incident, true).await?;
                 }
             }
@@ -97,7 +98,7 @@ impl Ledger<'_> {
         if result.is_trouble() {
             return self.raise_deadline(&result.table, Severity::Fail, &result.message).await;
         }
-        for incident in self.open(IncidentKind::Sla, &result.table.to_string()).await? {
+        for incident in open(IncidentKind::Sla, &result.table.to_string()).all(self.transaction).await? {
             self.mend(incident, result.status == Status::Pass).await?;
         }
         Ok(())
@@ -105,7 +106,7 @@ impl Ledger<'_> {
 
     async fn enter_results(&self, standing: &Standing<'_>, stopped: Option<Stopped<'_>>) -> Result<(), DbErr> {
         for (&table, results) in standing {
-            for incident in self.open(IncidentKind::Rule, &table.to_string()).await? {
+            for incident in open(IncidentKind::Rule, &table.to_string()).all(self.transaction).await? {
                 match results.iter().find(|result| result.id == incident.rule_id) {
                     Some(result) if result.is_trouble() => {}
                     // A rule that was taken away can never pass, and no longer objects.
@@ -140,11 +141,6 @@ impl Ledger<'_> {
         self.raise(Trouble { kind, subject, rule: SLA, table: Some(table), severity, message, stopped: None }).await
     }
 
-    async fn open(&self, kind: IncidentKind, subject: &str) -> Result<Vec<Model>, DbErr> {
-        let open = Entity::find().filter(Column::ClosedAt.is_null()).filter(Column::Subject.eq(subject));
-        open.filter(Column::Kind.eq(kind.to_string())).all(self.transaction).await
-    }
-
     async fn raise(&self, trouble: Trouble<'_>) -> Result<(), DbErr> {
         let concerns = || self.concerns.iter().filter(|it| trouble.table.is_none_or(|table| *table == it.table));
         let tables: Vec<_> = concerns().map(|it| &it.table).chain(trouble.table).unique().collect();
@@ -158,8 +154,8 @@ impl Ledger<'_> {
             message: Set(trouble.message.to_owned()),
             ..Default::default()
         };
-        let open = self.open(trouble.kind, &trouble.subject).await?;
-        let incident = match open.into_iter().find(|incident| incident.rule_id == trouble.rule) {
+        let same = open(trouble.kind, &trouble.subject).filter(Column::RuleId.eq(trouble.rule));
+        let incident = match same.one(self.transaction).await? {
             Some(incident) => {
                 row.id = Set(incident.id);
                 if trouble.severity == Severity::Fail && incident.severity != Severity::Fail.to_string() {
@@ -219,4 +215,9 @@ impl Ledger<'_> {
         }
         Ok(())
     }
+}
+
+fn open(kind: IncidentKind, subject: &str) -> Select<Entity> {
+    let open = Entity::find().filter(Column::ClosedAt.is_null()).filter(Column::Subject.eq(subject));
+    open.filter(Column::Kind.eq(kind.to_string()))
 }

@@ -6,7 +6,7 @@ use chrono::{TimeDelta, Utc};
 use sea_orm::{ConnectionTrait, EntityTrait, QueryOrder};
 use serde_json::json;
 use tempfile::TempDir;
-use terrace_quality::RuleResult;
+use terrace_quality::{RuleResult, Status};
 use terrace_sql::TableName;
 use tokio::task::JoinSet;
 
@@ -151,7 +151,7 @@ async fn many_can_create_and_write_one_store_at_once() {
 #[tokio::test]
 async fn a_full_disk_is_named_and_leaves_no_half_record() {
     let (_folder, store) = new_store().await;
-    let many = (0..3000).map(|id| result("ods.a", &id.to_string(), 0)).collect();
+    let many = (0..3000).map(|id| RuleResult { status: Status::Pass, ..result("ods.a", &id.to_string(), 0) }).collect();
     let record = record("1", DAY, TaskStatus::Ok, many);
     store.database.execute_unprepared("PRAGMA max_page_count = 60").await.unwrap();
     let error = store.record_task(&record).await.unwrap_err().to_string();
