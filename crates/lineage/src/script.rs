@@ -126,25 +126,24 @@ impl Temporaries {
 pub fn resolve_script(source: &Arc<Source>, variables: &Variables) -> ResolvedScript {
     with_stack(|| {
         let Script { statements, mut problems, .. } = parse_script(source, variables);
-        let (statements, errors): (Vec<_>, Vec<_>) = resolve_statements(statements).unzip();
+        let (statements, errors): (Vec<_>, Vec<_>) = statements.into_iter().map(resolver()).unzip();
         problems.extend(errors.into_iter().flatten());
         problems.sort_by_key(|problem| problem.span.as_ref().map(|span| span.range.start));
         ResolvedScript { statements, problems }
     })
 }
 
-/// Each with the error that it gives if it parsed and yet is refused.
-pub(crate) fn resolve_statements(
-    statements: Vec<Statement>,
-) -> impl Iterator<Item = (ResolvedStatement, Option<Diagnostic>)> {
+/// Resolves the statements of one session in turn. Each comes with the error that it gives if it parsed and yet is
+/// refused.
+pub(crate) fn resolver() -> impl FnMut(Statement) -> (ResolvedStatement, Option<Diagnostic>) {
     let mut temporaries = Temporaries::default();
-    statements.into_iter().map(move |Statement { span, database, mut kind, dialect, has_unknown_variable }| {
+    move |Statement { span, database, mut kind, dialect, has_unknown_variable }| {
         let mut effects =
             Effects { database: &database, temporaries: &mut temporaries, reads: Vec::new(), writes: Vec::new() };
         let error = effects.of(&mut kind).err();
         let Effects { reads, writes, .. } = effects;
         (ResolvedStatement { span, kind, reads, writes, dialect, has_unknown_variable }, error)
-    })
+    }
 }
 
 /// Gathers what one statement does while it resolves the names in it.

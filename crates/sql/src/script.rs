@@ -33,12 +33,20 @@ pub struct Reading<'a> {
 
 /// Reads a script for lineage, which understands more than Terrace runs. A variable with no value is no problem.
 pub fn read_script(source: &Arc<Source>, variables: &Variables, reading: Reading) -> Script {
-    read_session(std::slice::from_ref(source), variables, reading)
+    let mut statements = Vec::new();
+    let script = read_session(std::slice::from_ref(source), variables, reading, &mut |it| statements.push(it));
+    Script { statements, ..script }
 }
 
-/// The same for the statements of several files that one engine runs in turn.
-pub fn read_session(parts: &[Arc<Source>], variables: &Variables, reading: Reading) -> Script {
-    let mut session = Session::new(variables, reading.database.unwrap_or(TableName::DEFAULT_DATABASE));
+/// The same for the statements of several files that one engine runs in turn. Each goes to `take` and not into the
+/// result, because a syntax tree is a hundred times the size of its text.
+pub fn read_session(
+    parts: &[Arc<Source>],
+    variables: &Variables,
+    reading: Reading,
+    take: &mut dyn FnMut(Statement),
+) -> Script {
+    let mut session = Session::new(variables, reading.database.unwrap_or(TableName::DEFAULT_DATABASE), take);
     for source in parts {
         session.dialect = reading.dialect.for_text(&source.text);
         session.read(source, session.dialect.unwrap_or(reading.dialect).syntax());
@@ -48,9 +56,12 @@ pub fn read_session(parts: &[Arc<Source>], variables: &Variables, reading: Readi
 
 /// Parses a script that is to be run. A statement that is wrong does not lose the others.
 pub fn parse_script(source: &Arc<Source>, variables: &Variables) -> Script {
-    let mut session = Session::new(variables, TableName::DEFAULT_DATABASE);
+    let mut statements = Vec::new();
+    let mut keep = |statement| statements.push(statement);
+    let mut session = Session::new(variables, TableName::DEFAULT_DATABASE, &mut keep);
     session.read(source, &RUN);
-    session.script
+    let script = session.script;
+    Script { statements, ..script }
 }
 
 /// Where each statement of `text` is, without its `;` and the comments around it.
@@ -61,6 +72,7 @@ pub fn statement_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
 /// What the statements so far have left to those that follow.
 struct Session<'a> {
     script: Script,
+    take: &'a mut dyn FnMut(Statement),
     variables: Cow<'a, Variables>,
     database: String,
     /// That of the part at hand.
@@ -71,10 +83,11 @@ struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    fn new(variables: &'a Variables, database: &str) -> Self {
+    fn new(variables: &'a Variables, database: &str, take: &'a mut dyn FnMut(Statement)) -> Self {
         let (script, routine, reported) = Default::default();
         Self {
             script,
+            take,
             variables: Cow::Borrowed(variables),
             database: database.to_lowercase(),
             dialect: None,
@@ -138,7 +151,7 @@ impl<'a> Session<'a> {
             _ => {}
         }
         let (span, database, dialect) = (span.clone(), self.database.clone(), self.dialect);
-        self.script.statements.push(Statement { span, database, kind, dialect, has_unknown_variable });
+        (self.take)(Statement { span, database, kind, dialect, has_unknown_variable });
     }
 }
 

@@ -10,7 +10,7 @@ use terrace_sql::limits::with_stack;
 use terrace_sql::{Dialect, Reading, Refusal, Span, StatementKind, TableRef, read_session};
 
 use super::{Reader, Unit};
-use crate::script::resolve_statements;
+use crate::script::resolver;
 use crate::step::{Action, Detail, Mention, Step};
 use crate::{ProblemKind, ResolvedStatement, Unparsed, Verb, Write};
 
@@ -37,9 +37,9 @@ pub(super) fn identity(span: &Span) -> u64 {
 impl Unit {
     fn read(&mut self, call: &Call, dialect: Dialect, mut understood: impl FnMut(&mut Self, ResolvedStatement, u64)) {
         let reading = Reading { dialect: call.dialect.unwrap_or(dialect), database: call.database.as_deref() };
-        let script = read_session(&call.sql, &call.variables, reading);
-        self.variables.extend(script.unfilled);
-        for (mut statement, error) in resolve_statements(script.statements) {
+        let mut resolve = resolver();
+        let script = read_session(&call.sql, &call.variables, reading, &mut |statement| {
+            let (mut statement, error) = resolve(statement);
             let id = identity(&statement.span);
             self.statements.push(id);
             statement.dialect = statement.dialect.or(call.dialect);
@@ -57,7 +57,8 @@ impl Unit {
                 }
                 _ => understood(self, statement, id),
             }
-        }
+        });
+        self.variables.extend(script.unfilled);
     }
 
     /// Keeps what `check` needs of any statement.
