@@ -58,6 +58,38 @@ fn a_window_is_stale_on_each_date_that_covers_the_correction() {
 }
 
 #[test]
+fn a_date_that_was_missing_makes_stale_what_asked_for_it() {
+    let project = chain("");
+    project.write(
+        "growth.sql",
+        "create table dw.g (n bigint) partitioned by (dt string);
+         insert overwrite table dw.g partition (dt = '${date}')
+         select count(*) from ods.o where dt = '${date-1}' and n > 0;",
+    );
+    for date in ["2024-03-01", "2024-03-03", "2024-03-04"] {
+        project.deliver(date, GOOD).load(date);
+    }
+    assert_eq!(stale(&project.deliver("2024-03-02", GOOD).load("2024-03-02")), ["growth.sql|3"]);
+}
+
+#[test]
+fn a_chain_kept_by_hand_is_not_stale_by_its_own_days_and_is_not_rebuilt_on_its_present() {
+    let project = chain("");
+    project.write(
+        "hand.sql",
+        "create table dim.h (id bigint, n bigint) partitioned by (dt string);
+         insert overwrite table dim.h partition (dt)
+         select id, n, '9999-12-31' from ods.o where dt = '${date}'
+         union all select id, n, '${date-1}' from dim.h where dt = '9999-12-31';",
+    );
+    project.table("dw.c", "load: {strategy: snapshot, from: {sql: \"select id from dim.h where dt = '9999-12-31'\"}}");
+    load_four_days(&project);
+    correct_day_two(&project);
+    project.json(&["run", "--stale"]).exits(0).says(&["it would build on dim.h as that is now"]);
+    assert_eq!(project.rows("select n from dim.h where dt = '9999-12-31'"), ["10", "20"]);
+}
+
+#[test]
 fn a_zipper_is_replayed_and_so_is_what_reads_it() {
     let project = Project::new();
     project.table("ods.o", &format!("load: {{strategy: snapshot, {DAILY_FILE}}}"));

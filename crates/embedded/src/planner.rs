@@ -106,7 +106,7 @@ impl<'a> Planner<'a> {
             None => {
                 self.workspace.note_read(name)?;
                 let provider = StoredProvider::new(self.workspace.existing(name).await?);
-                Ok(Arc::new(provider.reporting_to(self.workspace.scanned(name))))
+                Ok(Arc::new(provider.reporting_to(self.workspace.scans(name))))
             }
         }
     }

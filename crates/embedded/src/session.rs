@@ -64,8 +64,8 @@ impl Session for EmbeddedSession {
         self.0.partitions_written(name)
     }
 
-    fn partitions_scanned(&self, name: &TableName) -> Vec<PartitionValues> {
-        self.0.scanned(name).list()
+    fn would_have_read(&self, name: &TableName, column: &str, values: &[String]) -> BTreeSet<usize> {
+        self.0.scans(name).reach(column, values)
     }
 
     async fn stamps(&self, name: &TableName) -> Result<Vec<(PartitionValues, String)>> {

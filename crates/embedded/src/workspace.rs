@@ -1,6 +1,6 @@
 //! The tables as one session sees them: the versions that it began with, and what it has staged on top.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use datafusion::catalog::TableProvider;
@@ -8,6 +8,7 @@ use terrace_engine::{Access, Error, PartitionValues, Result};
 use terrace_sql::{Column, Query, TableName};
 
 use crate::delta::{Snapshot, Table};
+use crate::relations::Scans;
 use crate::state::{Staging, TableLock};
 use crate::{Shared, internal};
 
@@ -25,22 +26,8 @@ struct Seen {
     read: BTreeMap<TableName, u64>,
     staged: BTreeMap<TableName, Arc<Table>>,
     written: HashMap<TableName, Vec<PartitionValues>>,
-    scanned: HashMap<TableName, Scanned>,
+    scans: HashMap<TableName, Scans>,
     defined: HashMap<TableName, Defined>,
-}
-
-/// The partitions of one table that queries have read. Clones share them.
-#[derive(Clone, Debug, Default)]
-pub struct Scanned(Arc<Mutex<BTreeSet<PartitionValues>>>);
-
-impl Scanned {
-    pub fn note<'a>(&self, partitions: impl Iterator<Item = &'a PartitionValues>) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).extend(partitions.cloned());
-    }
-
-    pub fn list(&self) -> Vec<PartitionValues> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
-    }
 }
 
 /// A name that lasts for the session.
@@ -135,8 +122,8 @@ impl Workspace {
         self.seen().written.get(name).cloned().unwrap_or_default()
     }
 
-    pub fn scanned(&self, name: &TableName) -> Scanned {
-        self.seen().scanned.entry(name.clone()).or_default().clone()
+    pub fn scans(&self, name: &TableName) -> Scans {
+        self.seen().scans.entry(name.clone()).or_default().clone()
     }
 
     pub fn note_read(&self, name: &TableName) -> Result<()> {

@@ -1,6 +1,6 @@
 //! One unit of work: its writes are staged, seen by its own queries, and published together or not at all.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -29,8 +29,9 @@ pub trait Session: Reader {
     /// Those that this session has inserted rows into.
     fn partitions_written(&self, table: &TableName) -> Vec<PartitionValues>;
 
-    /// Those that this session's queries could not pass over.
-    fn partitions_scanned(&self, table: &TableName) -> Vec<PartitionValues>;
+    /// The positions of those `values` of a partition column that this session's queries read, or would have read had
+    /// the table had them.
+    fn would_have_read(&self, table: &TableName, column: &str, values: &[String]) -> BTreeSet<usize>;
 
     /// For each partition that has rows, a text that changes whenever they do, and not by their being published.
     async fn stamps(&self, table: &TableName) -> Result<Vec<(PartitionValues, String)>>;

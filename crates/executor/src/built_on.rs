@@ -12,6 +12,9 @@ use crate::Result;
 use crate::context::Context;
 use crate::run::{goes_stale, strategy};
 
+/// A partition that a task asked for and did not find may still be delivered. It is looked for so many periods back.
+const MISSING_DATES_CONSIDERED: i16 = 62;
+
 /// How a task's staged work depends on other batches, whichever of its dates is asked about.
 #[derive(Default)]
 pub struct BuiltOn {
@@ -57,22 +60,22 @@ pub struct Contents {
 impl Context<'_> {
     /// To be asked once the task has staged all of its `dates`.
     pub async fn built_on(&self, task: &Task, dates: &[BatchDate], has_readers: bool) -> Result<BuiltOn> {
-        let (outputs, first) = (task.outputs(), dates.iter().min());
+        let Some(&first) = dates.iter().min() else { return Ok(BuiltOn::default()) };
+        let outputs = task.outputs();
         let mut built_on = BuiltOn { is_fleeting: !has_readers, ..BuiltOn::default() };
         for table in task.reads.iter().map(|read| &read.table).filter(|table| !outputs.contains(table)) {
-            let oldest = match self.batch_values(table, self.session.partitions_scanned(table)).await? {
-                // What a replay scanned belongs to all its dates, and each of those is built on the one before.
-                Some(scanned) => scanned.dates.first().copied().filter(|_| dates.len() == 1),
+            let oldest = match self.oldest_read(table, first).await? {
+                // What a replay read belongs to all its dates, and each of those is built on the one before.
+                Some(oldest) => Some(oldest).filter(|_| dates.len() == 1),
                 None => self.history(table).await?.holds,
             };
             built_on.inputs.push((table.clone(), oldest));
         }
         let is_keyed = matches!(strategy(self.project, task), Some(Strategy::Merge(_) | Strategy::Zipper(_)));
         for table in outputs {
-            let scanned = self.batch_values(table, self.session.partitions_scanned(table)).await?;
-            let holds_one = !is_keyed && scanned.is_none();
-            let looks_back =
-                scanned.is_none_or(|it| !it.others.is_empty() || it.dates.iter().any(|it| Some(it) != first));
+            let oldest = self.oldest_read(table, first).await?;
+            let holds_one = !is_keyed && oldest.is_none();
+            let looks_back = oldest.is_none_or(|oldest| oldest < first);
             if is_keyed || (looks_back && goes_stale(self.project, task)) {
                 built_on.chained.push((table.clone(), holds_one));
             }
@@ -81,12 +84,23 @@ impl Context<'_> {
             // A chain kept by hand files the versions that it closes under an earlier date, and the open ones under
             // a day that never comes. That corrects nothing.
             let written = self.batch_values(table, self.session.partitions_written(table)).await?;
-            let written = written.filter(|it| it.others.is_empty() && it.dates.last() <= first);
+            let written = written.filter(|it| it.others.is_empty() && it.dates.last() <= Some(&first));
             let mut earlier = written.map(|it| it.dates).unwrap_or_default();
-            earlier.retain(|date| Some(date) != first);
+            earlier.remove(&first);
             built_on.outputs.push((table.clone(), earlier));
         }
         Ok(built_on)
+    }
+
+    /// The oldest partition that the session asked for, or else `date`; `None` if the table has no dated partitions.
+    async fn oldest_read(&self, table: &TableName, date: BatchDate) -> Result<Option<BatchDate>> {
+        let stored = self.batch_values(table, self.session.partitions(table).await?).await?;
+        let (Some(stored), Some(column)) = (stored, self.batch_partition(table).await?) else { return Ok(None) };
+        let mut dates = stored.dates;
+        dates.extend(date.plus(-MISSING_DATES_CONSIDERED).through(date));
+        let value = |date: &BatchDate| Some((*date, self.project.calendar.value(*date, &column.kind).ok()?));
+        let (dates, values): (Vec<_>, Vec<_>) = dates.range(..date).filter_map(value).unzip();
+        Ok(Some(self.session.would_have_read(table, &column.name, &values).first().map_or(date, |at| dates[*at])))
     }
 
     pub async fn contents(&self, tables: &[TableName]) -> Result<Vec<Contents>> {

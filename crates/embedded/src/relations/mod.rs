@@ -3,6 +3,7 @@
 mod checked;
 mod known_nulls;
 mod pruning;
+mod scans;
 mod source;
 mod spool;
 mod stored;
@@ -10,6 +11,7 @@ mod stored;
 pub use checked::checked;
 pub use known_nulls::AnswerNullTests;
 use pruning::parts_that_may_match;
+pub use scans::Scans;
 pub use source::SourceProvider;
 pub use spool::Spool;
 pub use stored::StoredProvider;

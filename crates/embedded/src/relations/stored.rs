@@ -22,26 +22,25 @@ use datafusion::physical_plan::project_schema;
 use deltalake_core::Path as ObjectPath;
 use terrace_engine::arrow_schema;
 
-use super::{external, parts_that_may_match};
+use super::{Scans, external, parts_that_may_match};
 use crate::delta::{DataFile, Table};
 use crate::files::{partition_scalar, row_selection};
 use crate::state::disk::cannot_read;
-use crate::workspace::Scanned;
 
 #[derive(Debug)]
 pub struct StoredProvider {
     pub(super) table: Arc<Table>,
     schema: SchemaRef,
-    scanned: Scanned,
+    scans: Scans,
 }
 
 impl StoredProvider {
     pub fn new(table: Arc<Table>) -> Self {
-        Self { schema: arrow_schema(table.schema.all()), table, scanned: Scanned::default() }
+        Self { schema: arrow_schema(table.schema.all()), table, scans: Scans::default() }
     }
 
-    pub fn reporting_to(self, scanned: Scanned) -> Self {
-        Self { scanned, ..self }
+    pub fn reporting_to(self, scans: Scans) -> Self {
+        Self { scans, ..self }
     }
 
     fn partitioned_file(&self, file: &DataFile) -> terrace_engine::Result<PartitionedFile> {
@@ -78,12 +77,12 @@ impl TableProvider for StoredProvider {
         filters: &[Expr],
         _limit: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
+        self.scans.note(&self.table.schema, filters);
         let files = parts_that_may_match(&*self.table, filters).into_iter().map(|at| &self.table.files[at]);
         let files: Vec<_> = files.collect();
         if files.is_empty() {
             return Ok(Arc::new(EmptyExec::new(project_schema(&self.schema, projection)?)));
         }
-        self.scanned.note(files.iter().map(|file| &file.partition));
         let statistics = Statistics::new_unknown(&self.schema)
             .with_num_rows(Precision::Exact(files.iter().map(|file| file.live_rows() as usize).sum()))
             .with_total_byte_size(Precision::Inexact(files.iter().map(|file| file.bytes as usize).sum()));
