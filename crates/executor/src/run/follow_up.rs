@@ -47,11 +47,12 @@ impl Driver<'_> {
         let (own, others): (Vec<_>, Vec<_>) =
             task.reads.iter().cloned().partition(|it| task.outputs().contains(&it.table));
         for Read { table, .. } in own {
-            // A partition such as 9999-12-31 holds the table's present state, and no earlier one.
+            // A partition such as 9999-12-31 holds the table's present state, and no earlier one. A replay has
+            // set it back already, and must go on.
             let latest = context.history(&table).await?.latest();
             let stored = context.batch_values(&table, session.partitions(&table).await?).await?;
             let keeps_state = stored.is_some_and(|it| !it.others.is_empty() || it.dates.last() > latest.as_ref());
-            if keeps_state || context.batch_partition(&table).await?.is_none() {
+            if (self.request.stale && keeps_state) || context.batch_partition(&table).await?.is_none() {
                 return Ok(Some(format!("it would build on {table} as that is now")));
             }
         }
