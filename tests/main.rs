@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod alerts;
 mod command_line;
 mod delta;
 mod demo;

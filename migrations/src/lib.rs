@@ -2,6 +2,7 @@
 
 mod m0001_run_log;
 mod m0002_quality_history;
+mod m0003_notices;
 
 use sea_orm_migration::prelude::{Index, IndexCreateStatement};
 use sea_orm_migration::{MigrationTrait, MigratorTrait};
@@ -10,7 +11,11 @@ pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_run_log::Migration), Box::new(m0002_quality_history::Migration)]
+        vec![
+            Box::new(m0001_run_log::Migration),
+            Box::new(m0002_quality_history::Migration),
+            Box::new(m0003_notices::Migration),
+        ]
     }
 }
 

@@ -26,11 +26,11 @@ fn open_incidents(project: &Project, fields: &[&str]) -> Vec<String> {
 }
 
 /// Also moves the clock of commands that are running.
-fn set_clock(project: &Project, time: &str) {
+pub fn set_clock(project: &Project, time: &str) {
     project.write(".clock", time);
 }
 
-fn on_clock(project: &Project, words: &str) -> Command {
+pub fn on_clock(project: &Project, words: &str) -> Command {
     let mut command = project.command(&["--format", "json"]);
     command.args(words.split_whitespace()).env("TERRACE_CLOCK", project.path(".clock"));
     command

@@ -1,5 +1,6 @@
 use std::fs::{self, File};
 use std::io::Write;
+use std::path::Path;
 use std::process::{Child, Command};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -20,7 +21,7 @@ impl HeldRun {
 
     pub fn of(project: &Project, mut run: Command, input: &str) -> Self {
         let pipe = project.path(input);
-        assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        make_pipe(&pipe);
         let child = run.spawn().unwrap();
         // Opening a pipe for writing waits for its reader.
         let opener = thread::spawn(move || File::options().write(true).open(&pipe).map(|writer| (writer, pipe)));
@@ -49,6 +50,11 @@ impl HeldRun {
         assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", self.id())]).status().unwrap().success());
         Outcome::awaiting(self.child)
     }
+}
+
+/// Whoever reads it waits until someone writes to it.
+pub fn make_pipe(path: &Path) {
+    assert!(Command::new("mkfifo").arg(path).status().unwrap().success());
 }
 
 /// Waits for something that a running process is to bring about. The limit only keeps a broken test from hanging.

@@ -4,11 +4,13 @@ mod held;
 mod outcome;
 mod project;
 mod python;
+mod receiver;
 
-pub use held::{HeldRun, wait_until};
+pub use held::{HeldRun, make_pipe, wait_until};
 pub use outcome::Outcome;
 pub use project::{Project, terrace};
 pub use python::python;
+pub use receiver::{Post, Receiver};
 
 /// The `from` of a load that reads what [`Project::deliver`] writes.
 pub const DAILY_FILE: &str = "from: {file: 'in/${date}.csv'}";

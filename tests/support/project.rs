@@ -10,6 +10,7 @@ use super::Outcome;
 pub fn terrace() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_terrace"));
     command.env_remove("TERRACE_STATE").env_remove("TERRACE_ENGINE").env_remove("TERRACE_CLOCK");
+    command.env("TERRACE_LANG", "en");
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }

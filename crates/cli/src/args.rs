@@ -49,6 +49,9 @@ pub enum Command {
     #[cfg(feature = "warehouse")]
     #[command(flatten)]
     OnProject(ProjectCommand),
+    /// Keep running: batches and reports by cron, deadlines and alerts
+    #[cfg(feature = "warehouse")]
+    Serve(crate::serve::Serve),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -9,6 +9,8 @@ mod exit;
 mod init;
 mod lineage;
 mod output;
+#[cfg(feature = "warehouse")]
+mod serve;
 mod table;
 
 use std::thread;
@@ -38,14 +40,16 @@ fn run_and_exit(args: Args) {
 }
 
 fn dispatch(args: Args) -> Result<Exit, Stop> {
-    let format = args.format()?;
+    let (format, language) = (args.format()?, args.language());
     match args.command {
         Command::Lineage(question) => question.show(&args.folder, format),
         Command::Init => output::print(&init::write_settings(&args.folder)?, format),
         #[cfg(feature = "warehouse")]
         Command::Demo(demo) => block_on(demo.show(&args.folder, format)),
         #[cfg(feature = "warehouse")]
-        Command::OnProject(command) => block_on(command.show(&args.folder, format)),
+        Command::OnProject(command) => block_on(command.show(&args.folder, format, language)),
+        #[cfg(feature = "warehouse")]
+        Command::Serve(serve) => block_on(serve.run(&args.folder, language)),
     }
 }
 

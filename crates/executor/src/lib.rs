@@ -57,6 +57,12 @@ impl From<terrace_engine::Error> for Error {
     }
 }
 
+impl From<terrace_store::Error> for Error {
+    fn from(error: terrace_store::Error) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
 impl Error {
     fn usage(problem: Diagnostic) -> Self {
         Self::Usage(vec![problem])

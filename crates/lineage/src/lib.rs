@@ -15,6 +15,7 @@ mod outline;
 mod query;
 mod script;
 mod select;
+mod selector;
 mod step;
 mod task;
 #[cfg(test)]

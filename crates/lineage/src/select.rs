@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use globset::GlobBuilder;
 use terrace_catalog::{Project, When};
 use terrace_sql::{Diagnostic, TableName, nearest};
 
+use crate::selector::NamePattern;
 use crate::{Read, Task, TaskGraph, expand_views};
 
 /// What one selector names, before `+` widens it.
@@ -91,18 +91,11 @@ impl TaskGraph {
     }
 
     fn named<'a>(&'a self, project: &'a Project, name: &'a str) -> Result<Named<'a>, Diagnostic> {
-        let path = name.trim_start_matches("./").replace('\\', "/");
-        let glob = GlobBuilder::new(&path).case_insensitive(true).build().ok().map(|glob| glob.compile_matcher());
-        let is = |text: &str| text.to_lowercase() == path.to_lowercase();
-        let matches = |text: &str| is(text) || glob.as_ref().is_some_and(|glob| glob.is_match(text));
+        let pattern = NamePattern::new(project, name);
+        let (is, matches) = (|text: &str| pattern.is(text), |text: &str| pattern.matches(text));
 
         let all = self.tables(project);
-        let is_layer = project.layers.iter().any(|layer| is(&layer.name));
-        let is_named = |table: &&TableName| match is_layer {
-            true => project.layer_of(table).is_some_and(is),
-            false => matches(&table.to_string()) || matches(&table.table),
-        };
-        let mut tables: BTreeSet<&TableName> = all.iter().copied().filter(is_named).collect();
+        let mut tables: BTreeSet<&TableName> = all.iter().copied().filter(|table| pattern.names_table(table)).collect();
         // A view named outright stands for the tables behind it.
         let views = project.views.values().filter(|view| is(&view.name.to_string()) || is(&view.name.table));
         let views: Vec<_> = views.map(|view| Read::new(&view.name, &view.span)).collect();
@@ -114,7 +107,7 @@ impl TaskGraph {
         };
         let tasks: BTreeSet<usize> =
             (0..self.tasks().len()).filter(|&position| is_chosen(&self.tasks()[position])).collect();
-        if !is_layer && tables.is_empty() && !self.tasks().iter().any(|task| matches(&task.name)) {
+        if !pattern.is_layer() && tables.is_empty() && !self.tasks().iter().any(|task| matches(&task.name)) {
             return Err(self.unknown(project, name));
         }
         Ok(Named { name, tables, tasks })

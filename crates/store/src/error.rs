@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sea_orm::{DbErr, RuntimeErr};
+use terrace_sql::Diagnostic;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -41,6 +42,12 @@ impl Error {
             Some(13) => Self::Full(path),
             _ => Self::Other { path, cause: cause.to_string() },
         }
+    }
+}
+
+impl From<Error> for Diagnostic {
+    fn from(error: Error) -> Self {
+        Self::new(error.to_string())
     }
 }
 

@@ -1,4 +1,4 @@
-//! Runs, rule results, measures and incidents in a database. Any number of processes may use one store at a time.
+//! Runs, rule results, measures, incidents and notices in a database. Any number of processes may share one store.
 
 mod batches;
 mod clock;
@@ -6,6 +6,7 @@ mod entity;
 mod error;
 mod incidents;
 mod measures;
+mod notices;
 mod open;
 mod record;
 mod results;
@@ -14,13 +15,18 @@ mod stale;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod ticks;
 
 use std::path::PathBuf;
 
 pub use batches::Batch;
 pub use clock::Clock;
+pub use entity::announcement::Model as Announcement;
+pub use entity::notice::{Model as Notice, NoticeStatus};
+pub use entity::tick::Model as Tick;
 pub use error::{Error, Result};
 pub use incidents::{Incident, IncidentKind, Incidents, Note, Response, Signature};
+pub use notices::{NewNotice, Posting};
 pub use record::{BatchId, Change, Concern, Input, RunStatus, TaskRecord, TaskStatus};
 pub use results::{SLA, StoredResult};
 use sea_orm::{DatabaseConnection, DatabaseTransaction, DbErr};

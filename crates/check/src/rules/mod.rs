@@ -1,5 +1,6 @@
 //! The rules, one a file. A new one needs a line in its group's `mod.rs`, and its words in `web/messages`.
 
+mod alerts;
 mod breaking;
 mod documentation;
 mod governed;
@@ -35,6 +36,7 @@ pub(crate) const GROUPS: &[Group] = &[
     Group { title: "Hive traps", needs: Needs::Nothing, rules: traps::RULES },
     Group { title: "Documentation", needs: Needs::Layers, rules: documentation::RULES },
     Group { title: "Sensitive", needs: Needs::Nothing, rules: sensitive::RULES },
+    Group { title: "Alerts", needs: Needs::Nothing, rules: alerts::RULES },
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = (&'static Group, &'static dyn Rule)> {

@@ -1,3 +1,4 @@
+mod alerts;
 mod manual;
 mod standards;
 

@@ -1,5 +1,6 @@
 //! The commands that work on a project's warehouse, one a file: its options, its call and its output.
 
+mod alerts;
 mod incidents;
 mod quality;
 mod query;
@@ -12,7 +13,9 @@ use std::sync::Arc;
 use clap::Subcommand;
 use terrace_catalog::{BatchDate, Project};
 use terrace_embedded::Embedded;
+use terrace_engine::Engine;
 use terrace_executor::{Clock, Warehouse};
+use terrace_messages::Language;
 use terrace_sql::Diagnostic;
 
 use crate::args::Format;
@@ -29,30 +32,43 @@ pub enum ProjectCommand {
     Quality(quality::Quality),
     /// List what has gone wrong, and acknowledge, mute or comment on it
     Incidents(incidents::Incidents),
+    /// Try the channels of alerts, and see or send the messages that have not gone out
+    Alerts(alerts::Alerts),
     /// List a table's versions, or bring one back
     Restore(restore::Restore),
 }
 
 impl ProjectCommand {
-    pub async fn show(self, folder: &Path, format: Format) -> Result<Exit, Stop> {
+    pub async fn show(self, folder: &Path, format: Format, language: Language) -> Result<Exit, Stop> {
         let warehouse = open(Project::open(folder)?).await?;
-        output::print(&*self.execute(&warehouse).await?, format)
+        output::print(&*self.execute(&warehouse, language).await?, format)
     }
 
-    pub async fn execute(self, warehouse: &Warehouse) -> Result<Box<dyn Report>, Stop> {
+    pub async fn execute(self, warehouse: &Warehouse, language: Language) -> Result<Box<dyn Report>, Stop> {
         Ok(match self {
-            Self::Run(run) => Box::new(run.execute(warehouse).await?),
+            Self::Run(run) => Box::new(alerts::alongside(warehouse, language, run.execute(warehouse)).await?),
             Self::Query(query) => Box::new(query.execute(warehouse).await?),
-            Self::Quality(quality) => Box::new(quality.execute(warehouse).await?),
+            Self::Quality(quality) => {
+                Box::new(alerts::alongside(warehouse, language, quality.execute(warehouse)).await?)
+            }
             Self::Incidents(incidents) => Box::new(incidents.execute(warehouse).await?),
+            Self::Alerts(alerts) => alerts.execute(warehouse, language).await?,
             Self::Restore(restore) => restore.execute(warehouse).await?,
         })
     }
 }
 
 pub async fn open(project: Project) -> Result<Warehouse, Stop> {
-    let engine = Embedded::new(&project.state, project.timezone);
-    Ok(Warehouse::open(project, Arc::new(engine), Clock::from_environment().map_err(Diagnostic::new)?).await?)
+    let engine = engine(&project);
+    Ok(Warehouse::open(project, engine, clock()?).await?)
+}
+
+pub fn engine(project: &Project) -> Arc<dyn Engine> {
+    Arc::new(Embedded::new(&project.state, project.timezone))
+}
+
+pub fn clock() -> Result<Clock, Diagnostic> {
+    Clock::from_environment().map_err(Diagnostic::new)
 }
 
 /// What a date means depends on the project's period, so clap cannot read it.

@@ -102,7 +102,7 @@ impl Tour<'_> {
         }
         let report: Box<dyn Report> = match Typed::parse_from(words) {
             Typed::Lineage(question) => Box::new(question.answer(self.traced, Format::Text)?),
-            Typed::OnProject(command) => command.execute(&self.warehouse).await?,
+            Typed::OnProject(command) => command.execute(&self.warehouse, terrace_messages::Language::English).await?,
         };
         if self.format == Format::Text {
             output::print(&*report, Format::Text)?;

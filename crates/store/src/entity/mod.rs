@@ -1,15 +1,19 @@
 //! The database's rows, as `migrations/` lays them out.
 
+pub mod announcement;
 pub mod batch_input;
 pub mod incident;
 pub mod incident_date;
 pub mod incident_note;
 pub mod measure;
+pub mod notice;
+pub mod notice_attempt;
 pub mod rule_result;
 pub mod run;
 pub mod table_change;
 pub mod task;
 pub mod task_version;
+pub mod tick;
 
 use sea_orm::{ActiveModelTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel};
 
