@@ -19,11 +19,14 @@ const MAX_SCALE: u32 = 12;
 impl Allowance {
     /// Whether `count` rows out of `total` are more than is allowed.
     pub fn exceeded_by(self, count: u64, total: u64) -> bool {
+        count > self.of(total)
+    }
+
+    /// The most rows out of `total` that are allowed.
+    pub fn of(self, total: u64) -> u64 {
         match self {
-            Self::Count(allowed) => count > allowed,
-            Self::Percent { digits, scale } => {
-                u128::from(count) * 10u128.pow(scale + 2) > u128::from(digits) * u128::from(total)
-            }
+            Self::Count(allowed) => allowed,
+            Self::Percent { digits, scale } => (u128::from(digits) * u128::from(total) / 10u128.pow(scale + 2)) as u64,
         }
     }
 }

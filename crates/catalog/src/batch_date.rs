@@ -108,7 +108,7 @@ impl BatchDate {
 }
 
 /// A time that the clock shows twice is its first; one that the clock skips is the moment of the skip.
-fn instant(time: NaiveDateTime, zone: Tz) -> DateTime<Utc> {
+pub fn instant(time: NaiveDateTime, zone: Tz) -> DateTime<Utc> {
     let local = zone.from_local_datetime(&time).earliest().or_else(|| GapInfo::new(&time, &zone)?.end);
     local.map_or(time.and_utc(), |local| local.to_utc())
 }

@@ -28,7 +28,7 @@ mod tests;
 mod variables;
 
 pub use allowance::Allowance;
-pub use batch_date::{BatchDate, Period};
+pub use batch_date::{BatchDate, Period, instant};
 pub use calendar::Calendar;
 pub use chain::{Chain, ChainSql, Intervals};
 pub use cron::Cron;
@@ -43,7 +43,10 @@ pub use operations::{Alerts, Channel, Mail, Operations, Route, Schedule, Schedul
 pub use preset_fit::PresetFit;
 pub use project::{Project, ScriptFile, View, When};
 pub use read::{SchemaKind, json_schema};
-pub use rule::{Bound, Dimension, Nulls, Pattern, Rule, RuleKind, Scope, Severity};
+pub use rule::{
+    Anomaly, Baseline, Bound, Change, Compare, Dimension, Distribution, Freshness, Limits, Lookback, Nulls, Pattern,
+    Reconcile, References, Rule, RuleKind, SchemaChange, SchemaRule, Scope, Severity, SkippedRule, filter_aggregates,
+};
 pub use secret::Secret;
 pub use standards::{Code, CodeList, Domain, Field, Level, Names, Root, RuleSetting, Standards};
 pub use survey::{Survey, SurveyedFile};

@@ -144,8 +144,9 @@ pub struct View {
 }
 
 /// On which dates a task is due. Prints as it is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum When {
+    #[default]
     Always,
     /// Only when it is selected by name.
     Manual,
@@ -174,6 +175,12 @@ impl When {
             Self::QuarterEnd => date.ends_quarter(),
             Self::YearEnd => date.ends_year(),
         }
+    }
+
+    /// The dates before `date` on which a batch is expected, the latest first. A manual task may run on any.
+    pub fn before(self, date: BatchDate) -> impl Iterator<Item = BatchDate> {
+        let earlier = std::iter::successors(Some(date.plus(-1)), |date| Some(date.plus(-1)));
+        earlier.filter(move |date| self == Self::Manual || self.is_due(*date))
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use chrono::{NaiveTime, TimeDelta};
 use terrace_sql::{Column, Schema, Span, TableName};
 
-use crate::{Chain, Files, Load, Rule, RuleKind, Strategy, When};
+use crate::{Chain, Files, Load, Rule, RuleKind, SkippedRule, Strategy, When};
 
 #[derive(Clone, Debug)]
 pub struct Table {
@@ -43,6 +43,8 @@ pub struct Table {
     pub load: Option<Load>,
     /// Its own, then those of terrace.yaml and the preset.
     pub rules: Vec<Rule>,
+    /// Those of the project and the preset that it does not get.
+    pub skipped_rules: Vec<SkippedRule>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -76,6 +78,7 @@ impl Table {
             external: None,
             load: None,
             rules: Vec::new(),
+            skipped_rules: Vec::new(),
         }
     }
 

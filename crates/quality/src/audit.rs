@@ -2,62 +2,112 @@
 
 use std::fmt::Display;
 
-use terrace_catalog::{BatchDate, Chain, Project, Table};
+use async_trait::async_trait;
+use chrono::{DateTime, Utc};
+use terrace_catalog::{BatchDate, Chain, Files, Project, Rule, Table};
 use terrace_engine::{Error, Reader, Result};
+use terrace_sql::{Column, Query, Span, TableName};
 
+use crate::history::History;
 use crate::measure::{Counts, Scan};
-use crate::plan::{Measured, Plan};
+use crate::plan::Measured;
+use crate::rules::{self, schema};
 use crate::sql::ALWAYS;
 use crate::subject::Subject;
+use crate::trial::Trial;
 use crate::verdict::{failed_to_compute, judge};
-use crate::{RuleResult, Status, rules};
+use crate::{Batches, KeptMeasure, MeasureStore, RuleResult, Samples, baseline};
 
-/// What is known of a date's batch that its rows do not show.
-#[derive(Clone, Copy, Debug)]
-pub struct Batch {
-    /// A table that may be empty may be so only on a date that was loaded.
-    pub loaded: bool,
+/// What only the project knows. Whatever a method gives can be read through the audit's reader.
+#[async_trait]
+pub trait Surroundings: Send + Sync {
+    /// Any table or view, with the batch partition that it really has.
+    async fn table(&self, name: &TableName, span: &Span) -> Result<Table, String>;
+
+    /// A user's query as the engine takes it, and the tables and views that it names.
+    async fn query(&self, query: &Query) -> Result<(Query, Vec<TableName>), String>;
+
+    /// A name for the rows of these files. Those of the `known` columns that they have are read as those types.
+    async fn files(&self, files: &Files, known: Vec<Column>) -> Result<TableName, String>;
+
+    /// Whether the column is marked, or its values derive from one that is.
+    fn is_sensitive(&self, table: &TableName, column: &str) -> bool;
 }
 
-/// One result for each of the table's rules, in their order. A rule that cannot be computed has status `error`.
-pub async fn audit(
-    reader: &dyn Reader,
-    project: &Project,
-    table: &Table,
-    date: BatchDate,
-    batch: Batch,
-) -> Vec<RuleResult> {
-    if table.rules.is_empty() {
-        return Vec::new();
-    }
-    let may_be_empty = table.allow_empty && batch.loaded;
-    let subject = match Subject::find(reader, &project.calendar, table).await {
-        Ok(subject) => subject,
-        // Without DDL a table does not exist until it is first written, and until then it reads as empty.
-        Err(Error::NoSuchTable(_)) => {
-            return table.rules.iter().map(|rule| judge(table, rule, Measured::default(), may_be_empty)).collect();
-        }
-        Err(cause) => return not_computed(table, &cause),
-    };
+/// One table's rules on one date.
+#[derive(Clone, Copy)]
+pub struct Audit<'a> {
+    pub reader: &'a dyn Reader,
+    pub surroundings: &'a dyn Surroundings,
+    pub store: &'a dyn MeasureStore,
+    pub project: &'a Project,
+    /// With the batch partition that it really has.
+    pub table: &'a Table,
+    pub batches: &'a Batches,
+    pub date: BatchDate,
+    pub now: DateTime<Utc>,
+}
 
-    let variables = project.variables(date);
-    let plans: Vec<_> = table.rules.iter().map(|rule| rules::plan(&subject, rule, date, &variables)).collect();
-    let counts = Counts::take(reader, plans.iter().flatten().map(Plan::counts).collect()).await;
+#[derive(Default)]
+pub struct Audited {
+    /// One for each rule that fits the table, in their order.
+    pub results: Vec<RuleResult>,
+    /// To be kept if the batch is published.
+    pub measures: Vec<KeptMeasure>,
+}
 
-    let mut results = Vec::new();
-    for (rule, plan) in table.rules.iter().zip(plans) {
-        match plan.and_then(|plan| Ok((plan.measured(&counts)?, plan))) {
-            Ok((measured, plan)) => {
-                let mut result = judge(table, rule, measured, may_be_empty);
-                if matches!(result.status, Status::Fail | Status::Warn) {
-                    result.message += &plan.samples.describe(reader, table, rule.samples).await;
-                }
-                results.push(result);
-            }
-            Err(cause) => results.push(failed_to_compute(table, rule, &cause)),
-        }
+impl Audit<'_> {
+    /// A rule that cannot be computed has status `error`, and the others are judged all the same.
+    pub async fn run(self) -> Audited {
+        let history = History::new(self);
+        schema::keep_columns(&history);
+        let results = if self.table.rules.is_empty() { Vec::new() } else { self.results(&history).await };
+        Audited { results, measures: history.into_measures() }
     }
-    results
+
+    async fn results(self, history: &History<'_>) -> Vec<RuleResult> {
+        let may_be_empty = self.table.allow_empty && self.batches.has_loaded(self.date);
+        let columns = match Subject::find(self.reader, &self.project.calendar, self.table).await {
+            Ok(subject) => Some(subject.columns),
+            // Without DDL a table does not exist until it is first written, and until then it reads as empty.
+            Err(Error::NoSuchTable(_)) => None,
+            Err(cause) => return not_computed(self.table, &cause),
+        };
+        let has = |name: &String| columns.iter().flatten().any(|column| column.name == *name);
+        let mut table = self.table.clone();
+        table.rules.retain(|rule| !rule.is_shared || rule.own_columns.iter().all(has));
+        let Some(columns) = columns else {
+            let judged = |rule: &Rule| judge(&table, rule, rules::of_no_table(rule), may_be_empty);
+            return table.rules.iter().map(judged).collect();
+        };
+        let subject = Subject { table: &table, calendar: &self.project.calendar, columns };
+
+        let mut plans = Vec::new();
+        for rule in &table.rules {
+            let planned = async {
+                let trial = Trial::new(self, &subject, rule)?;
+                let needs = rules::needs(&trial).await?;
+                Ok::<_, String>((trial, needs))
+            };
+            plans.push(planned.await);
+        }
+        let counts = Counts::take(self.reader, plans.iter().flatten().map(|(_, needs)| needs.counts()).collect()).await;
+        let trials: Vec<&Trial> = plans.iter().flatten().map(|(trial, _)| trial).collect();
+        let baselines = baseline::gather(history, &trials).await;
+
+        let mut results = Vec::new();
+        for (rule, plan) in table.rules.iter().zip(plans) {
+            let finding = match plan {
+                Ok((trial, needs)) => rules::find(&trial, needs, &counts, &baselines, history).await,
+                Err(cause) => Err(cause),
+            };
+            results.push(match finding {
+                Ok(finding) => judge(&table, rule, finding, may_be_empty),
+                Err(cause) => failed_to_compute(&table, rule, &cause),
+            });
+        }
+        results
+    }
 }
 
 /// The results for a table that cannot be read at all: each rule is an `error`.
@@ -71,6 +121,7 @@ pub async fn verify_chains(
     project: &Project,
     table: &Table,
     chain: &Chain,
+    is_sensitive: &(dyn Fn(&str) -> bool + Sync),
 ) -> Result<Option<String>> {
     let subject = Subject::find(reader, &project.calendar, table).await?;
     let everything = Scan::of(table.name.quoted());
@@ -80,6 +131,6 @@ pub async fn verify_chains(
     if bad == 0 {
         return Ok(None);
     }
-    let samples = plan.samples.describe(reader, table, usize::MAX).await;
-    Ok(Some(format!("{bad} of {tested} versions break their chains{samples}")))
+    let samples = plan.samples.fetch(reader, is_sensitive, Samples::SHOWN, bad).await;
+    Ok(Some(format!("{bad} of {tested} versions break their chains, such as {samples}")))
 }

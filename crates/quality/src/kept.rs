@@ -2,6 +2,7 @@
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 use terrace_sql::TableName;
 
 use crate::result::{read_name, write_name};
@@ -28,4 +29,8 @@ pub struct KeptMeasure {
 pub trait MeasureStore: Send + Sync {
     /// All that is kept of the table for any of these dates.
     async fn recall(&self, table: &TableName, dates: &[String]) -> Result<Vec<KeptMeasure>, String>;
+}
+
+pub(crate) fn digest(text: &str) -> String {
+    Sha256::digest(text)[..16].iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -1,11 +1,18 @@
 //! Rules to measures to verdicts.
 //!
-//! Each kind in `rules/` turns a rule into a plan: which counts it needs, as Hive SQL. `measure` takes the counts of
-//! all plans in as few queries as it can, and `verdict` judges them. Nothing here knows which engine answers.
+//! Each kind in `rules/` says which counts it needs, as Hive SQL. `measure` takes those of all rules in as few queries
+//! as it can, `baseline` adds what earlier batches measured, and `verdict` gives each finding its status. Nothing here
+//! knows which engine answers, or where measures are kept.
 
 mod audit;
+mod baseline;
+mod batches;
+mod finding;
+mod history;
 mod kept;
 mod measure;
+mod number;
+mod other_side;
 mod plan;
 mod result;
 mod rules;
@@ -14,8 +21,12 @@ mod sql;
 mod subject;
 #[cfg(test)]
 mod tests;
+mod trial;
 mod verdict;
 
-pub use audit::{Batch, audit, not_computed, verify_chains};
+pub use audit::{Audit, Audited, Surroundings, not_computed, verify_chains};
+pub use batches::Batches;
 pub use kept::{KeptMeasure, MeasureStore};
 pub use result::{Acceptance, Band, Point, RuleResult, Samples, Status, Unit};
+pub use samples::{MASK, conceal};
+pub use trial::in_a_result;

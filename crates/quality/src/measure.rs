@@ -1,11 +1,11 @@
-//! Counts, and the queries that take many of them at once.
+//! Aggregates, and the queries that take many of them at once.
 
 use std::collections::HashMap;
 
 use itertools::Itertools;
 use terrace_engine::{Reader, Value};
 
-use crate::sql::{ALWAYS, select};
+use crate::sql::{ALWAYS, count_if, select};
 
 /// One pass over some rows. Counts of equal scans share a query.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -13,73 +13,40 @@ pub struct Scan {
     /// What follows `FROM`.
     pub relation: String,
     pub condition: String,
-    /// What the rows are grouped by; empty unless distinct keys are counted.
-    pub key: Vec<String>,
 }
 
+/// One aggregate of a scan. Most are counts.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Count {
     scan: Scan,
-    unit: Unit,
-    condition: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Unit {
-    Rows,
-    Keys,
+    sql: String,
 }
 
 impl Scan {
     pub fn of(relation: String) -> Self {
-        Self { relation, condition: ALWAYS.to_owned(), key: Vec::new() }
+        Self { relation, condition: ALWAYS.to_owned() }
     }
 
     /// The rows for which `condition` is true.
     pub fn rows(&self, condition: &str) -> Count {
-        Count { scan: self.clone(), unit: Unit::Rows, condition: condition.to_owned() }
+        self.aggregate(count_if(condition))
     }
 
-    /// The distinct keys among the rows for which `condition` is true.
-    pub fn keys(&self, condition: &str) -> Count {
-        Count { unit: Unit::Keys, ..self.rows(condition) }
+    pub fn aggregate(&self, sql: String) -> Count {
+        Count { scan: self.clone(), sql }
     }
 
-    fn query(&self, counts: &[&Count]) -> String {
-        let source = format!("{} WHERE {}", self.relation, self.condition);
-        let count_if = |condition: &str| match condition {
-            ALWAYS => "count(*)".to_owned(),
-            _ => format!("count(CASE WHEN {condition} THEN 1 END)"),
-        };
-        let conditions: Vec<&str> = counts.iter().map(|count| count.condition.as_str()).unique().collect();
-        let name = |condition: &str| format!("n{}", conditions.iter().take_while(|it| **it != condition).count());
-        let list =
-            conditions.iter().map(|condition| format!("{} AS {}", count_if(condition), name(condition))).join(", ");
-        if self.key.is_empty() {
-            return format!("SELECT {list} FROM {source}");
-        }
-        let mut totals = counts.iter().enumerate().map(|(index, count)| match (count.unit, name(&count.condition)) {
-            (Unit::Rows, rows) => format!("coalesce(sum({rows}), 0) AS total{index}"),
-            (Unit::Keys, rows) => format!("{} AS total{index}", count_if(&format!("{rows} > 0"))),
-        });
-        format!(
-            "SELECT {} FROM (SELECT {list} FROM {source} GROUP BY {}) by_key",
-            totals.join(", "),
-            self.key.join(", ")
-        )
-    }
-
-    async fn take(&self, reader: &dyn Reader, counts: &[&Count]) -> Result<Vec<u64>, String> {
-        let rows = select(reader, &self.query(counts)).await?;
-        let numbers: Option<Vec<u64>> = rows.iter().flatten().map(Value::as_u64).collect();
-        let numbers = numbers.filter(|numbers| numbers.len() == counts.len());
-        numbers.ok_or_else(|| "the engine did not answer with one row of counts".to_owned())
+    async fn take(&self, reader: &dyn Reader, counts: &[&Count]) -> Result<Vec<Value>, String> {
+        let list = counts.iter().enumerate().map(|(index, count)| format!("{} AS n{index}", count.sql)).join(", ");
+        let rows = select(reader, &format!("SELECT {list} FROM {} WHERE {}", self.relation, self.condition)).await?;
+        let row = rows.into_iter().exactly_one().ok().filter(|row| row.len() == counts.len());
+        row.ok_or_else(|| "the engine did not answer with one row of measures".to_owned())
     }
 }
 
-/// Each count that was asked for, or why it could not be taken.
+/// Each aggregate that was asked for, or why it could not be taken.
 #[derive(Default)]
-pub struct Counts(HashMap<Count, Result<u64, String>>);
+pub struct Counts(HashMap<Count, Result<Value, String>>);
 
 impl Counts {
     /// `wanted` holds the counts of each rule. If a shared query fails its rules run alone, so one fault stays one.
@@ -88,12 +55,11 @@ impl Counts {
         let scans: Vec<&Scan> = wanted.iter().flatten().map(|count| &count.scan).unique().collect();
         for scan in scans {
             let shared = taken.lacking(scan, wanted.iter().flatten());
-            if taken.keep(reader, scan, &shared).await.is_ok() {
-                continue;
-            }
+            let Err(shared_cause) = taken.keep(reader, scan, &shared).await else { continue };
             for rule in &wanted {
                 let own = taken.lacking(scan, rule.iter());
-                if let Err(cause) = taken.keep(reader, scan, &own).await {
+                let kept = if own == shared { Err(shared_cause.clone()) } else { taken.keep(reader, scan, &own).await };
+                if let Err(cause) = kept {
                     taken.0.extend(own.into_iter().map(|count| (count.clone(), Err(cause.clone()))));
                 }
             }
@@ -101,8 +67,12 @@ impl Counts {
         taken
     }
 
+    pub fn value(&self, count: &Count) -> Result<Value, String> {
+        self.0.get(count).cloned().unwrap_or_else(|| Err("a measure was not taken".to_owned()))
+    }
+
     pub fn get(&self, count: &Count) -> Result<u64, String> {
-        self.0.get(count).cloned().unwrap_or_else(|| Err("a count was not taken".to_owned()))
+        as_count(&self.value(count)?)
     }
 
     /// A count that failed is tried again, since the fault may have been another's in its query.
@@ -113,9 +83,13 @@ impl Counts {
 
     async fn keep(&mut self, reader: &dyn Reader, scan: &Scan, counts: &[&Count]) -> Result<(), String> {
         if !counts.is_empty() {
-            let numbers = scan.take(reader, counts).await?;
-            self.0.extend(counts.iter().zip(numbers).map(|(&count, number)| (count.clone(), Ok(number))));
+            let values = scan.take(reader, counts).await?;
+            self.0.extend(counts.iter().zip(values).map(|(&count, value)| (count.clone(), Ok(value))));
         }
         Ok(())
     }
+}
+
+pub fn as_count(value: &Value) -> Result<u64, String> {
+    value.as_u64().ok_or_else(|| "the engine did not answer with a count".to_owned())
 }

@@ -1,19 +1,17 @@
-//! What must be counted to judge one rule.
+//! What must be counted to judge one row rule.
 
 use crate::measure::{Count, Counts};
-use crate::samples::Samples;
+use crate::samples::SampleQuery;
 
 pub struct Plan {
     /// The rows in the rule's scope, before `where`.
     pub scope: Count,
     pub tested: Count,
     pub bad: Bad,
-    pub samples: Samples,
+    pub samples: SampleQuery,
 }
 
 pub enum Bad {
-    /// A measure rule has no bad rows.
-    None,
     Counted(Count),
     /// The tested rows less this count.
     AllBut(Count),
@@ -28,16 +26,13 @@ pub struct Measured {
 
 impl Plan {
     pub fn counts(&self) -> Vec<&Count> {
-        match &self.bad {
-            Bad::None => vec![&self.scope, &self.tested],
-            Bad::Counted(count) | Bad::AllBut(count) => vec![&self.scope, &self.tested, count],
-        }
+        let (Bad::Counted(count) | Bad::AllBut(count)) = &self.bad;
+        vec![&self.scope, &self.tested, count]
     }
 
     pub fn measured(&self, counts: &Counts) -> Result<Measured, String> {
         let tested = counts.get(&self.tested)?;
         let bad = match &self.bad {
-            Bad::None => 0,
             Bad::Counted(bad) => counts.get(bad)?,
             Bad::AllBut(good) => tested.saturating_sub(counts.get(good)?),
         };

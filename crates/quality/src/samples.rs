@@ -1,57 +1,101 @@
-//! A few bad rows for the message of a breach.
+//! A few bad rows for a breach, with nothing personal in them.
+
+use std::fmt;
 
 use itertools::Itertools;
-use terrace_catalog::Table;
 use terrace_engine::{Reader, Value};
 
+use crate::Samples;
 use crate::sql::select;
 
-const MAX_SHOWN: usize = 5;
-const MAX_CHARACTERS: usize = 40;
+/// Stands for any value of a sensitive column. A part of the value would be all of a short one.
+pub const MASK: &str = "***";
+
+const MAX_CHARACTERS_KEPT: usize = 200;
+const MAX_CHARACTERS_SHOWN: usize = 40;
 
 /// Sorting all bad rows would cost a whole scan. Up to this many, the samples are the same on every run.
-const MAX_FETCHED: usize = 200;
+const SORTED: usize = 200;
 
 #[derive(Default)]
-pub struct Samples {
+pub struct SampleQuery {
     /// What follows `FROM` in a query for the bad rows.
     pub source: String,
-    /// The name of a column of the table, and the SQL that gives its value in `source`.
+    /// The name of a column, and the SQL that gives its value in `source`.
     pub columns: Vec<(String, String)>,
-    /// SQL for a few words about the row, which hold none of its values.
-    pub remark: Option<String>,
+    /// A heading, and SQL for something about the row that holds none of its values.
+    pub remark: Option<(&'static str, String)>,
+}
+
+impl SampleQuery {
+    /// `source` has at most `bad` rows. Nothing comes of a query that fails; the verdict stands without it.
+    pub async fn fetch(
+        &self,
+        reader: &dyn Reader,
+        is_sensitive: &(dyn Fn(&str) -> bool + Sync),
+        wanted: usize,
+        bad: u64,
+    ) -> Samples {
+        if wanted == 0 {
+            return Samples::default();
+        }
+        let columns = self.columns.iter().unique_by(|(name, _)| name);
+        let columns =
+            columns.map(|(name, sql)| (name.clone(), if is_sensitive(name) { masked(sql) } else { sql.clone() }));
+        let remark = self.remark.iter().map(|(heading, sql)| (heading.to_string(), sql.clone()));
+        let (columns, list): (Vec<String>, Vec<String>) = columns.chain(remark).unzip();
+        let list = list.iter().enumerate().map(|(index, sql)| format!("{sql} AS sample{index}")).join(", ");
+        let limit = bad.min(wanted.max(SORTED) as u64);
+        let rows = select(reader, &format!("SELECT {list} FROM {} LIMIT {limit}", self.source)).await;
+        let text = |value: &Value| (*value != Value::Null).then(|| cut(&value.to_string(), MAX_CHARACTERS_KEPT));
+        let rows = rows.iter().flatten().map(|row| row.iter().map(text).collect::<Vec<_>>());
+        Samples { columns, rows: rows.sorted().take(wanted).collect() }
+    }
+}
+
+/// SQL for the mask, so that the value never leaves the engine.
+pub fn masked(value: &str) -> String {
+    format!("if({value} IS NULL, NULL, '{MASK}')")
+}
+
+/// An error about input, without the values that it quotes.
+pub fn conceal(message: &str) -> String {
+    ['\'', '"'].into_iter().fold(message.to_owned(), |mut message, quote| {
+        // An apostrophe has a letter on both sides.
+        let is_outside = |neighbour: Option<char>| !neighbour.is_some_and(char::is_alphanumeric);
+        let quotes = || message.match_indices(quote).map(|(at, _)| at);
+        let first = quotes().find(|at| is_outside(message[..*at].chars().next_back()));
+        let last = quotes().rfind(|at| is_outside(message[at + 1..].chars().next()));
+        if let Some((first, last)) = first.zip(last).filter(|(first, last)| first < last) {
+            message.replace_range(first + 1..last, MASK);
+        }
+        message
+    })
 }
 
 impl Samples {
-    /// Text such as `, such as id=7; id=9`. It is empty if there is nothing to show; the verdict stands without it.
-    pub async fn describe(&self, reader: &dyn Reader, table: &Table, wanted: usize) -> String {
-        let columns = self.columns.iter().filter(|(name, _)| !table.is_sensitive(name));
-        let columns: Vec<_> = columns.unique_by(|(name, _)| name).collect();
-        let list = columns.iter().map(|(_, sql)| sql).chain(&self.remark);
-        let list = list.enumerate().map(|(index, sql)| format!("{sql} AS sample{index}")).join(", ");
-        if list.is_empty() || wanted == 0 {
-            return String::new();
-        }
-        let rows = select(reader, &format!("SELECT {list} FROM {} LIMIT {MAX_FETCHED}", self.source)).await;
-        let spell = |row: &Vec<Value>| {
-            let values = columns.iter().zip(row).map(|((name, _), value)| format!("{name}={}", spell(value)));
-            values.chain(row.get(columns.len()).map(|remark| format!("({remark})"))).join(" ")
+    /// So many rows are printed.
+    pub const SHOWN: usize = 5;
+}
+
+/// The first few rows on one line: `id=7 name=NULL; id=9 name=" "`.
+impl fmt::Display for Samples {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let spell = |row: &Vec<Option<String>>| {
+            self.columns.iter().zip(row).map(|(name, value)| format!("{name}={}", spell(value.as_deref()))).join(" ")
         };
-        match rows.iter().flatten().map(spell).sorted().dedup().take(wanted.min(MAX_SHOWN)).join("; ") {
-            samples if samples.is_empty() => samples,
-            samples => format!(", such as {samples}"),
-        }
+        f.write_str(&self.rows.iter().dedup().take(Self::SHOWN).map(spell).join("; "))
     }
 }
 
 /// Text is quoted and escaped where that shows something: a space, a control character, the word NULL.
-fn spell(value: &Value) -> String {
-    let whole = value.to_string();
-    let mut text: String = whole.chars().take(MAX_CHARACTERS).collect();
-    if text.len() < whole.len() {
-        text.push('…');
-    }
+fn spell(value: Option<&str>) -> String {
+    let Some(text) = value.map(|text| cut(text, MAX_CHARACTERS_SHOWN)) else { return "NULL".to_owned() };
     let is_plain =
-        !text.is_empty() && text != "NULL" && text.chars().all(|c| c.is_alphanumeric() || ".-_:@…".contains(c));
-    if is_plain || *value == Value::Null { text } else { format!("{text:?}") }
+        !text.is_empty() && text != "NULL" && text.chars().all(|c| c.is_alphanumeric() || ".-_:@%*…".contains(c));
+    if is_plain { text } else { format!("{text:?}") }
+}
+
+fn cut(text: &str, characters: usize) -> String {
+    text.char_indices().nth(characters).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }

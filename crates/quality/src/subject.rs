@@ -2,10 +2,10 @@
 
 use terrace_catalog::{BatchDate, Calendar, Chain, ChainSql, Load, RuleKind, Scope, Strategy, Table};
 use terrace_engine::{Error, Reader};
-use terrace_sql::{Column, Query, nearest, quote_name};
+use terrace_sql::{Column, Query, quote_name};
 
 use crate::measure::Scan;
-use crate::sql::{ALWAYS, both, dates};
+use crate::sql::{ALWAYS, both, dates, find_column};
 
 pub struct Subject<'a> {
     pub table: &'a Table,
@@ -21,13 +21,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn column(&self, name: &str) -> Result<&Column, String> {
-        self.columns.iter().find(|column| column.name == name).ok_or_else(|| {
-            let way_out = match nearest(name, self.columns.iter().map(|column| column.name.as_str())) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => "correct the rule, or load that column".to_owned(),
-            };
-            format!("{} has no column `{name}`; {way_out}", self.table.name)
-        })
+        find_column(&self.table.name, &self.columns, name)
     }
 
     pub fn columns(&self, names: &[String]) -> Result<Vec<&Column>, String> {

@@ -1,32 +1,33 @@
-//! From counts to a status. No query runs here.
+//! From a finding to a status. No query runs here.
 
 use std::fmt::Display;
 
-use terrace_catalog::{Allowance, Rule, RuleKind, Severity, Table};
+use terrace_catalog::{Rule, Severity, Table};
 
-use crate::plan::Measured;
-use crate::rules::{expectation, row_count};
+use crate::finding::{Finding, Outcome};
+use crate::rules::expectation;
 use crate::{RuleResult, Status};
 
-pub fn judge(table: &Table, rule: &Rule, measured: Measured, may_be_empty: bool) -> RuleResult {
-    let Measured { scope, tested, bad } = measured;
-    let (bad_rows, breached, found) = match rule.kind {
-        RuleKind::RowCount { min, max } => (None, row_count::is_breached(tested, min, max), tested.to_string()),
-        _ => (Some(bad), rule.tolerance.exceeded_by(bad, tested), bad_rows_in_words(rule, measured)),
+pub fn judge(table: &Table, rule: &Rule, finding: Finding, may_be_empty: bool) -> RuleResult {
+    let is_empty = finding.scope_rows == 0;
+    let (status, blocks, found) = match (finding.outcome, rule.severity) {
+        (Outcome::Breached, Severity::Fail) => (Status::Fail, true, finding.words.as_str()),
+        (Outcome::Breached, Severity::Warn) => (Status::Warn, false, finding.words.as_str()),
+        _ if is_empty && may_be_empty => (Status::NoData, false, "no rows, which this table allows"),
+        _ if is_empty => (Status::NoData, true, no_rows_in_words(table)),
+        (Outcome::Open, _) => (Status::NoData, false, finding.words.as_str()),
+        (Outcome::Within, _) => (Status::Pass, false, finding.words.as_str()),
     };
-    let (status, blocks, found) = match rule.severity {
-        Severity::Fail if breached => (Status::Fail, true, found),
-        Severity::Warn if breached => (Status::Warn, false, found),
-        _ if scope == 0 && may_be_empty => (Status::NoData, false, "no rows, which this table allows".to_owned()),
-        _ if scope == 0 => (Status::NoData, true, no_rows_in_words(table).to_owned()),
-        _ if tested == 0 && bad_rows.is_some() => (Status::NoData, false, "no row to test".to_owned()),
-        _ => (Status::Pass, false, found),
-    };
+    let message = format!("expected {}; found {found}", expectation(rule));
     RuleResult {
-        value: (status != Status::NoData).then_some(bad_rows.unwrap_or(tested) as f64),
-        bad_rows,
-        tested_rows: Some(tested),
-        ..result(table, rule, status, blocks, format!("expected {}; found {found}", expectation(rule)))
+        value: finding.value.filter(|_| status != Status::NoData),
+        unit: finding.unit,
+        allowed: finding.allowed,
+        bad_rows: finding.bad_rows,
+        tested_rows: Some(finding.tested_rows),
+        point: finding.point,
+        samples: finding.samples,
+        ..result(table, rule, status, blocks, message)
     }
 }
 
@@ -44,14 +45,6 @@ fn result(table: &Table, rule: &Rule, status: Status, blocks: bool, message: Str
             None => message,
         },
         ..RuleResult::new(table.name.clone(), &rule.id, rule.kind.name(), rule.dimension)
-    }
-}
-
-fn bad_rows_in_words(rule: &Rule, Measured { bad, tested, .. }: Measured) -> String {
-    let found = format!("{bad} bad {} of {tested}", if bad == 1 { "row" } else { "rows" });
-    match rule.tolerance {
-        Allowance::Count(0) => found,
-        allowed => format!("{found}, with {allowed} allowed"),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Holding the column names in YAML against a table's DDL.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
@@ -31,6 +32,7 @@ pub(super) struct Columns {
     table: TableName,
     /// `None` without DDL, when any name may be right.
     known: Option<Vec<String>>,
+    named: RefCell<BTreeSet<String>>,
 }
 
 impl Columns {
@@ -40,14 +42,24 @@ impl Columns {
         let known = table.schema.as_ref().map(|schema| {
             schema.all().chain(&table.partition).map(|column| column.name.clone()).chain(filled).collect()
         });
-        Self { table: table.name.clone(), known }
+        Self { known, ..Self::unknown(&table.name) }
     }
 
     pub fn unknown(table: &TableName) -> Self {
-        Self { table: table.clone(), known: None }
+        Self { table: table.clone(), known: None, named: RefCell::default() }
+    }
+
+    pub fn note(&self, name: &str) {
+        self.named.borrow_mut().insert(name.to_owned());
+    }
+
+    /// The names that have been checked or noted.
+    pub fn named(&self) -> Vec<String> {
+        self.named.borrow().iter().cloned().collect()
     }
 
     pub fn check(&self, name: &str, place: Span) -> Result<(), Diagnostic> {
+        self.note(name);
         match &self.known {
             Some(known) if !known.iter().any(|column| column == name) => {
                 let known: Vec<&str> = known.iter().map(String::as_str).collect();
@@ -82,7 +94,7 @@ impl Columns {
         Some(self.list(node)).filter(|names| !names.is_empty())
     }
 
-    /// The text of a condition on one row of the table.
+    /// The text of an expression over the table's columns.
     pub fn condition(&self, node: Node<'_>, variables: &Variables) -> Option<Span> {
         let (_, names) = Self::names_in(node, variables)?;
         names.into_iter().for_each(|name| _ = node.keep(self.check(&name.text, name.span)));
@@ -111,7 +123,8 @@ impl Columns {
             ControlFlow::Continue(())
         });
         if subquery.is_break() {
-            return node.fail("a subquery in a rule is not supported yet", "test only the columns of the row");
+            return node
+                .fail("a subquery cannot stand here", "test only the columns of the row, or write a `sql` rule");
         }
         names.retain(|name| !not_columns.iter().any(|word| word.eq_ignore_ascii_case(&name.value)));
         let named = names.iter().map(|it| Named { text: it.value.to_lowercase(), span: text.source.locate(it.span) });

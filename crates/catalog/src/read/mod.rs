@@ -15,7 +15,6 @@ mod node;
 mod origin;
 mod preset;
 mod rule;
-mod rule_kinds;
 mod schedule;
 mod settings;
 mod standards;
@@ -119,6 +118,10 @@ fn model(
     let (calendar, variables) = (&settings.calendar, settings.trial_variables());
     let context = Context { calendar, preset, standards: &preset.standards, variables, rule_mistakes };
     add_yaml(&mut declared, &found.tables, &context, mistakes);
+    // Which tables a shared rule fits depends on their DDL.
+    if walk.purpose == Purpose::Run {
+        rule::complete(&mut declared.tables, settings.rules, &context, mistakes);
+    }
     let layer = |layer: &Layer| Layer { defaults: table::of_defaults(layer, &context).map(Box::new), ..layer.clone() };
 
     Project {

@@ -12,6 +12,7 @@ use super::alerts::{ALERTS, operations};
 use super::key::{Key, Shape, key, names};
 use super::node::{Fields, Node};
 use super::preset::PRESETS;
+use super::rule::SHARED_RULE;
 use super::schedule::{REPORTS, SCHEDULE};
 use crate::variables::{environment, explain_date, spell_date, variables};
 use crate::{Calendar, Operations, Period, When};
@@ -26,6 +27,7 @@ pub(super) const KEYS: &[Key] = &[
     key("variables", Shape::Named(&Shape::Text), "Values for the scripts' variables. They may use ${date}."),
     key("exclude", Shape::TEXTS, "Files and folders to leave out, written as in .gitignore."),
     key("tasks", Shape::Named(&Shape::Map(&[WHEN, ARGS])), "Settings of single scripts, by path."),
+    key("rules", Shape::List(&SHARED_RULE), "Quality rules for many tables, each with `tables` and `except`."),
     key("state", Shape::Text, "The folder of the warehouse and its run log, in place of .terrace."),
     key("engine", Shape::Text, "What runs the SQL: embedded."),
     SCHEDULE,
@@ -36,7 +38,7 @@ pub(super) const WHEN: Key = key("when", Shape::Choice(|| names(&When::NAMES)), 
 const ARGS: Key = key("args", Shape::TEXTS, "The arguments that a shell script is called with, for lineage and check.");
 const PERIODS: [(&str, Period); 4] =
     [("hour", Period::Hour), ("day", Period::Day), ("month", Period::Month), ("year", Period::Year)];
-const UNBUILT_KEYS: [&str; 2] = ["sources", "rules"];
+const UNBUILT_KEYS: [&str; 1] = ["sources"];
 
 /// A setting that is mistaken has its default here, so that the other files can still be checked.
 pub(super) struct Settings<'a> {
@@ -49,6 +51,7 @@ pub(super) struct Settings<'a> {
     pub variables: Vec<(String, Span)>,
     pub exclude: Gitignore,
     pub tasks: Vec<Task<'a>>,
+    pub rules: Option<Node<'a>>,
     pub state: Option<PathBuf>,
     pub operations: Operations,
 }
@@ -79,6 +82,7 @@ impl<'a> Settings<'a> {
             timezone: fields.read("timezone", timezone).unwrap_or_else(machine_timezone),
             exclude: fields.read("exclude", exclude).unwrap_or_else(Gitignore::empty),
             tasks: tasks.filter_map(|(path, node)| task(path, node, purpose)).collect(),
+            rules: fields.get("rules"),
             state: fields.read("state", |node| state(node, &variables(&own, environment), purpose)),
             operations: operations(&fields, &trial_variables(&calendar, &own)),
             variables: own,

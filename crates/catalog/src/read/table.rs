@@ -10,7 +10,7 @@ use super::key::{Key, Shape, key};
 use super::load::{LOAD, load};
 use super::node::{Fields, Node};
 use super::origin::{EXTERNAL, external};
-use super::rule::rules;
+use super::rule::{RULE, apply_rules};
 use super::settings::WHEN;
 use super::{Context, merge};
 use crate::layer::layer_by_name;
@@ -44,7 +44,7 @@ pub(super) const NOTE_KEYS: [Key; 2] = [
     key("comment", Shape::Text, "What the column holds."),
     key("sensitive", Shape::Flag, "Its values are masked in samples, and may not reach a mart whole."),
 ];
-pub(super) const RULES: Shape = Shape::List(&Shape::Named(&Shape::Text));
+pub(super) const RULES: Shape = Shape::List(&RULE);
 const RETENTION_UNITS: &str = "dwh";
 
 pub(super) fn keys() -> Vec<Key> {
@@ -117,7 +117,7 @@ fn apply_yaml(table: &mut Table, fields: &Fields<'_>, context: &Context<'_>) {
         fields.get("partition").unwrap_or(fields.node).accept(usable);
     }
     table.notes = fields.read("columns", |node| notes(node, table)).unwrap_or_default();
-    table.rules = rules(&fields.reporting_to(context.rule_mistakes), table, context);
+    apply_rules(table, &fields.reporting_to(context.rule_mistakes), context);
 }
 
 fn layer<'a>(node: Node<'_>, layers: &'a [Layer]) -> Option<&'a Layer> {

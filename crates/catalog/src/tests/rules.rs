@@ -1,3 +1,5 @@
+use itertools::Itertools;
+
 use super::{described, each_refused, open, refused, table};
 use crate::{Allowance, Bound, Dimension, Nulls, Rule, RuleKind, Scope, Severity};
 
@@ -19,6 +21,14 @@ fn default_ids_leave_out_bounds_and_order() {
         ("expression: 'A<=  B'", "expression.51397198"),
         ("pattern: {column: c, format: cn_id}, where: a <= b", "pattern.c.51397198"),
         ("unique: a, id: 007", "007"),
+        ("references: {columns: [a], table: db.u, to: [id]}", "references.a.db.u"),
+        ("compare: {with: {table: u}, key: [b, a], columns: [c]}", "compare.a.b.default.u"),
+        ("reconcile: {with: {table: db.u}, by: c, within: 1%}", "reconcile.c.db.u"),
+        ("change: {vs: previous, within: 1}", "change"),
+        ("change: {vs: week, within: 1}", "change.week"),
+        ("change: {vs: {mean: 7}, within: 1}", "change.mean7"),
+        ("distribution: {column: c, vs: month, max: 1}", "distribution.c.month"),
+        ("aggregate: {measure: SUM( a ), max: 1}, where: a <= b", "aggregate.ae524406"),
     ];
     for (yaml, id) in cases {
         assert_eq!(rule(yaml).id, id);
@@ -95,13 +105,49 @@ fn a_preset_checks_each_zipper_unless_the_table_says_otherwise() {
 }
 
 #[test]
+fn a_rule_of_the_project_goes_to_the_tables_that_it_selects_and_fits() {
+    let ddl = "create table ods.a (id int); create table ods.b (x int); create table dwd.c (id int, x int); \
+        create table dwd.d (id int) partitioned by (dt string)";
+    let settings = "name: a\npreset: onedata\nrules:\n\
+        - {not_null: id, tables: [ODS, 'dwd.*'], except: d}\n\
+        - {expression: x > 0, id: x}\n\
+        - {partitions: {last: 2}}\n\
+        - {change: {within: 9%}, tables: ods.b}";
+    let yaml = "table: ods.a\nskip_rules: {schema: it is a view of the source}\n---\n\
+        table: dwd.c\nrules: [{not_null: id, severity: warn}]";
+    let project = open(&[("terrace.yaml", settings), ("ddl.sql", ddl), ("tables/t.yaml", yaml)]);
+    let rules = |name| table(&project, name).rules.iter().map(|it| format!("{} {}", it.id, it.severity)).join(", ");
+    assert_eq!(rules("ods.a"), "not_null.id fail, change warn");
+    assert_eq!(rules("ods.b"), "x fail, change fail, schema warn");
+    assert_eq!(rules("dwd.c"), "not_null.id warn, x fail");
+    assert_eq!(rules("dwd.d"), "partitions fail");
+}
+
+#[test]
+fn a_rule_of_the_project_that_cannot_apply_is_a_mistake() {
+    let cases = [
+        ("{not_null: z}", "terrace.yaml:2: this rule fits no table"),
+        ("{zipper: {}}", "fits no table"),
+        ("{not_null: a, tables: db.tt}", "did you mean `db.t`?"),
+        ("{not_null: a, except: db.t+}", "by task or lineage"),
+        ("{tables: db.t}", "does not say what to test"),
+        ("{not_null: a}, {not_null: a, tables: t}", "two rules of db.t have the id `not_null.a`"),
+    ];
+    for (rules, expected) in cases {
+        refused(&[("terrace.yaml", &format!("name: a\nrules: [{rules}]")), ("ddl.sql", DDL)], &[expected]);
+    }
+    let monthly = "name: a\nevery: month\nrules: [{change: {vs: week, within: 1}}]";
+    refused(&[("terrace.yaml", monthly), ("ddl.sql", DDL)], &["no batch is a week earlier"]);
+}
+
+#[test]
 fn a_zipper_rule_makes_a_hand_made_table_a_zipper() {
     let table = described(DDL, "rules: [{zipper: {key: a, columns: {start: b, end: c}, intervals: closed}}]");
     assert_eq!(table.chain().map(|chain| chain.end.as_str()), Some("c"));
 }
 
 #[test]
-fn mistaken_and_unbuilt_rules_are_named() {
+fn mistaken_rules_are_named() {
     let cases = [
         ("notnull: [a]", "did you mean `not_null`?"),
         ("severity: warn", "does not say what to test"),
@@ -123,14 +169,37 @@ fn mistaken_and_unbuilt_rules_are_named() {
         ("row_count: {min: -1}", "whole number"),
         ("row_count: {min: 1}, tolerance: 1", "does not go with `row_count`"),
         ("accepted_values: {column: c, values: [a, null]}", "NULL cannot be listed"),
-        ("accepted_values: {column: c, codes: status}", "`codes` is not supported yet"),
+        ("accepted_values: {column: c, codes: status}", "status"),
         ("pattern: {column: c, regex: '(a'}", "unclosed group"),
         ("pattern: {column: c, regex: '(?=a)a'}", "look-around"),
         (r"pattern: {column: c, regex: 'a\b'}", "word boundaries"),
         ("pattern: {column: c, format: cn_mobil}", "did you mean `cn_mobile`?"),
         ("pattern: {column: c, format: 'date:YYYYMMDD'}", "year of the week"),
         ("zipper: {key: a, columns: {start: b}}", "no column `end_date`"),
-        ("change: {within: 5%}", "`change` is not supported yet"),
+        ("unique: a, id: sla", "the table's deadline"),
+        ("length: {column: c, max: 1.5}", "whole number"),
+        ("partitions: {last: 0}", "write 1 to 1000"),
+        ("references: {columns: [a, b], table: db.t, to: [a]}", "differ in length"),
+        ("references: {columns: [a], table: db.t, to: [z]}", "no column `z`"),
+        ("compare: {with: {source: core, table: t}, key: a}", "`source` is not supported yet"),
+        ("sql: 'select from ${rows} where'", "tables/t.yaml:3"),
+        ("aggregate: {measure: a + sum(b), max: 1}", "`a` stands outside any aggregate"),
+        ("aggregate: {measure: sum(a) over (), max: 1}", "outside any aggregate"),
+        ("aggregate: {measure: 1, max: 1}", "has no aggregate"),
+        ("aggregate: {measure: sum(z), max: 1}", "no column `z`"),
+        ("aggregate: {max: 5%}", "cannot be percents"),
+        ("aggregate: {max: 1e999999999}", "not a number"),
+        ("change: {min: -5, max: 5%}", "two kinds"),
+        ("change: {within: -5%}", "cannot be negative"),
+        ("change: {within: 5%, max: 1}", "does not go with `within`"),
+        ("change: {vs: yesterday, within: 5%}", "use one of: previous"),
+        ("anomaly: {points: 5, min_points: 6}", "never be a verdict"),
+        ("anomaly: {trend: true, min_points: 2}", "write 3 to 1000"),
+        ("distribution: {column: a, bins: [2, 1], max: 1}", "not rising"),
+        ("reconcile: {with: {table: db.t}}, tolerance: 1", "does not go with `reconcile`"),
+        ("schema: {columns: {a: integr}}", "tables/t.yaml:3"),
+        ("schema: {}, where: a > 0", "does not go with `schema`"),
+        ("freshness: {column: c, max: 2}", "not a length of time"),
     ];
     for (yaml, expected) in cases {
         each_refused(DDL, &[(&format!("rules:\n  - {{{yaml}}}"), expected)]);

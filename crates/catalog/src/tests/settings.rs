@@ -75,7 +75,6 @@ fn mistaken_and_unbuilt_settings_are_named() {
         ("dialect: oracle", "the dialect `oracle` cannot be run"),
         ("engine: sc://spark:15002", "Spark engine is not supported yet"),
         ("sources: {core: {url: x}}", "`sources` is not supported yet"),
-        ("rules: [{row_count: {min: 1}, tables: ods}]", "`rules` is not supported yet"),
         ("variables: {date: x}", "`date` is built in"),
         ("variables: {a: '${b}', b: 1}", "the variable `b` has no value"),
         ("variables: {a: '${date:YYYYMM}'}", "year of the week"),

@@ -1,87 +1,156 @@
-//! One file for each kind of rule: what it expects, in words and as SQL.
+//! One file for each kind of rule: what it needs measured, and what it makes of that.
 
 mod accepted_values;
+mod aggregate;
+mod anomaly;
+mod change;
+mod compare;
+mod distribution;
+mod expectation;
 mod expression;
+mod freshness;
+mod length;
 mod not_null;
-mod pattern;
+mod partitions;
+pub mod pattern;
 mod range;
-pub mod row_count;
+mod reconcile;
+mod references;
 mod row_test;
+pub mod schema;
+mod sql;
 mod unique;
 pub mod zipper;
 
-use std::fmt::Display;
-
-use itertools::Itertools;
 use terrace_catalog::{BatchDate, Rule, RuleKind};
-use terrace_sql::{Diagnostic, Expression, Span, Variables};
+use terrace_engine::Value;
 
-use crate::plan::Plan;
+pub use self::expectation::expectation;
+use crate::baseline::{self, Baselines, Points};
+use crate::finding::{Finding, Size};
+use crate::history::History;
+use crate::measure::{Count, Counts};
+use crate::plan::{Measured, Plan};
 use crate::sql::ALWAYS;
-use crate::subject::Subject;
+use crate::trial::Trial;
+use crate::{Unit, number};
 
-pub fn plan(subject: &Subject, rule: &Rule, date: BatchDate, variables: &Variables) -> Result<Plan, String> {
-    let parse = |text| Expression::parse_filled(text, variables).map_err(in_one_line);
-    let seen = match &rule.filter {
-        Some(filter) => format!("({})", parse(filter)?),
-        None => ALWAYS.to_owned(),
-    };
-    let scope = || subject.scope(rule.scope, date);
-    let test = match &rule.kind {
-        RuleKind::NotNull { columns, blank } => not_null::test(&subject.columns(columns)?, *blank)?,
-        RuleKind::AcceptedValues { column, values } => accepted_values::test(subject.column(column)?, values)?,
+/// What a rule asks of the scans that rules share.
+pub enum Needs {
+    BadRows(Box<Plan>),
+    /// A rule with no `measure` here runs a query of its own.
+    Measure {
+        scope: Count,
+        seen: Count,
+        measure: Option<Count>,
+    },
+}
+
+impl Needs {
+    pub fn counts(&self) -> Vec<&Count> {
+        match self {
+            Self::BadRows(plan) => plan.counts(),
+            Self::Measure { scope, seen, measure } => [scope, seen].into_iter().chain(measure).collect(),
+        }
+    }
+}
+
+pub async fn needs(trial: &Trial<'_>) -> Result<Needs, String> {
+    let Trial { subject, rule, scope, seen, .. } = trial;
+    let bad_rows = |plan| Needs::BadRows(Box::new(plan));
+    let each_row = |test: row_test::RowTest| bad_rows(test.plan(subject, rule.nulls, scope, seen));
+    let measure = |measure| Needs::Measure { scope: scope.rows(ALWAYS), seen: scope.rows(seen), measure };
+    Ok(match &rule.kind {
+        RuleKind::NotNull { columns, blank } => each_row(not_null::test(&subject.columns(columns)?, *blank)?),
+        RuleKind::AcceptedValues { column, values } => {
+            each_row(accepted_values::test(subject.column(column)?, values)?)
+        }
         RuleKind::Range { column, min, max } => {
-            range::test(subject.column(column)?, min.as_ref(), max.as_ref(), subject.calendar)?
+            each_row(range::test(subject.column(column)?, min.as_ref(), max.as_ref(), subject.calendar)?)
         }
-        RuleKind::Pattern { column, pattern } => pattern::test(subject.column(column)?, pattern)?,
-        RuleKind::Expression(text) => expression::test(&parse(text)?),
-        RuleKind::Unique { columns } => {
-            return Ok(unique::plan(&subject.columns(columns)?, rule.nulls, scope()?, &seen));
+        RuleKind::Length { column, min, max } => each_row(length::test(subject.column(column)?, *min, *max)?),
+        RuleKind::Pattern { column, pattern } => each_row(pattern::test(subject.column(column)?, pattern)?),
+        RuleKind::Expression(text) => each_row(expression::test(&trial.parse(text)?)),
+        RuleKind::Unique { columns } => bad_rows(unique::plan(&subject.columns(columns)?, rule.nulls, scope, seen)),
+        RuleKind::References(rule) => bad_rows(references::plan(trial, rule).await?),
+        RuleKind::Compare(rule) => bad_rows(compare::plan(trial, rule).await?),
+        RuleKind::Sql(text) => bad_rows(sql::plan(trial, text).await?),
+        RuleKind::Zipper(chain) => {
+            bad_rows(zipper::plan(subject, chain, &subject.versions(rule.scope, trial.audit.date)?, seen)?)
         }
-        RuleKind::RowCount { .. } => return Ok(row_count::plan(&scope()?, &seen)),
-        RuleKind::Zipper(chain) => return zipper::plan(subject, chain, &subject.versions(rule.scope, date)?, &seen),
+        RuleKind::RowCount { .. } | RuleKind::Aggregate { .. } | RuleKind::Change(_) | RuleKind::Anomaly(_) => {
+            measure(Some(baseline::measure(trial, scope, seen)?))
+        }
+        RuleKind::Freshness(rule) => measure(Some(freshness::latest(trial, rule)?)),
+        RuleKind::Partitions { .. } | RuleKind::Distribution(_) | RuleKind::Reconcile(_) | RuleKind::Schema(_) => {
+            measure(None)
+        }
+    })
+}
+
+/// The dates whose measures the rule holds its own against.
+pub fn earlier_dates(trial: &Trial) -> Vec<BatchDate> {
+    match &trial.rule.kind {
+        RuleKind::Change(rule) => change::earlier_dates(rule, trial.audit),
+        RuleKind::Anomaly(rule) => anomaly::earlier_dates(rule, trial.audit),
+        _ => Vec::new(),
+    }
+}
+
+pub async fn find(
+    trial: &Trial<'_>,
+    needs: Needs,
+    counts: &Counts,
+    baselines: &Baselines,
+    history: &History<'_>,
+) -> Result<Finding, String> {
+    let (size, value) = match needs {
+        Needs::BadRows(plan) => return bad_rows(trial, &plan, counts).await,
+        Needs::Measure { scope, seen, measure } => (
+            Size { scope: counts.get(&scope)?, seen: counts.get(&seen)? },
+            measure.map_or(Ok(Value::Null), |measure| counts.value(&measure))?,
+        ),
     };
-    Ok(test.plan(subject, rule.nulls, &scope()?, &seen))
-}
-
-/// What follows "expected" in a result's message.
-pub fn expectation(rule: &Rule) -> String {
-    let expected = match &rule.kind {
-        RuleKind::NotNull { columns, blank } => not_null::expectation(columns, *blank),
-        RuleKind::Unique { columns } => format!("each {} once", names(columns)),
-        RuleKind::AcceptedValues { column, values } => accepted_values::expectation(column, values),
-        RuleKind::Range { column, min, max } => format!("{column} {}", bounds(min.as_ref(), max.as_ref())),
-        RuleKind::Pattern { column, pattern } => pattern::expectation(column, pattern),
-        RuleKind::Expression(text) => one_line(text),
-        RuleKind::RowCount { min, max } => format!("a row count {}", bounds(*min, *max)),
-        RuleKind::Zipper(chain) => format!("a sound chain for each {}", names(&chain.key)),
+    // Whatever is measured is kept, so that a rule which is added later finds a history.
+    let measured = || {
+        let measured = number::read(&value)?;
+        baseline::keep_own(history, trial, size.scope > 0, measured.as_ref()).map(|()| measured)
     };
-    match &rule.filter {
-        Some(filter) => format!("{expected} where {}", one_line(filter)),
-        None => expected,
+    let points = || baselines.get(&trial.rule.id).cloned().unwrap_or_else(|| Ok(Points::new()));
+    Ok(match &trial.rule.kind {
+        RuleKind::RowCount { min, max } => measured().map(|_| aggregate::row_count(*min, *max, size))?,
+        RuleKind::Aggregate { limits, .. } => aggregate::find(limits, Unit::Number, size, measured()?),
+        RuleKind::Change(rule) => change::find(rule, size, measured()?, &points()?),
+        RuleKind::Anomaly(rule) => anomaly::find(rule, trial.audit, size, measured()?, &points()?),
+        RuleKind::Freshness(rule) => freshness::find(trial, rule, size, &value),
+        RuleKind::Partitions { last } => partitions::find(trial, *last, size).await?,
+        RuleKind::Distribution(rule) => distribution::find(trial, rule, size, history).await?,
+        RuleKind::Reconcile(rule) => reconcile::find(trial, rule, size).await?,
+        RuleKind::Schema(rule) => schema::find(trial, rule, size, history).await?,
+        other => return Err(format!("internal error: `{}` has no measure", other.name())),
+    })
+}
+
+async fn bad_rows(trial: &Trial<'_>, plan: &Plan, counts: &Counts) -> Result<Finding, String> {
+    let measured = plan.measured(counts)?;
+    let noun = if matches!(trial.rule.kind, RuleKind::Compare(_)) { "bad key" } else { "bad row" };
+    let mut finding = Finding::of_rows(measured, trial.rule.tolerance, noun);
+    if finding.is_breached() {
+        finding.samples = trial.samples(&plan.samples, measured.bad).await;
     }
+    Ok(finding)
 }
 
-fn names(columns: &[String]) -> String {
-    match columns {
-        [column] => column.clone(),
-        _ => format!("({})", columns.join(", ")),
+/// What a rule finds in a table that does not exist yet, and so has no columns to ask about.
+pub fn of_no_table(rule: &Rule) -> Finding {
+    match rule.kind {
+        RuleKind::RowCount { min, max } => aggregate::row_count(min, max, Size::default()),
+        RuleKind::Aggregate { .. }
+        | RuleKind::Change(_)
+        | RuleKind::Anomaly(_)
+        | RuleKind::Distribution(_)
+        | RuleKind::Schema(_)
+        | RuleKind::Freshness(_) => Finding::default(),
+        _ => Finding::of_rows(Measured::default(), rule.tolerance, "bad row"),
     }
-}
-
-fn bounds(min: Option<impl Display>, max: Option<impl Display>) -> String {
-    match (min, max) {
-        (Some(min), Some(max)) => format!("from {min} to {max}"),
-        (Some(min), None) => format!("of at least {min}"),
-        (None, Some(max)) => format!("of at most {max}"),
-        (None, None) => "of any size".to_owned(),
-    }
-}
-
-fn one_line(sql: &Span) -> String {
-    sql.text().lines().map(str::trim).join(" ")
-}
-
-fn in_one_line(problem: Diagnostic) -> String {
-    [problem.message].into_iter().chain(problem.help).join("; ")
 }

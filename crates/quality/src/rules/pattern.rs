@@ -4,20 +4,17 @@ use std::iter::successors;
 
 use itertools::Itertools;
 use terrace_catalog::Pattern;
-use terrace_sql::{Column, Type, quote_name};
+use terrace_sql::Column;
 
 use super::row_test::{RowTest, unfit};
+use crate::sql::as_text;
 use crate::sql::dates::is_spelled;
 use crate::sql::regex::matches;
 
 const DIGITS: &str = "0123456789";
 
 pub fn test(column: &Column, pattern: &Pattern) -> Result<RowTest, String> {
-    let text = match (&column.kind, quote_name(&column.name)) {
-        (Type::String, name) => name,
-        (Type::Array(_) | Type::Map(..) | Type::Struct(_), _) => return Err(unfit(column, "text")),
-        (_, name) => format!("CAST({name} AS STRING)"),
-    };
+    let text = as_text(column).ok_or_else(|| unfit(column, "text"))?;
     let good = match pattern {
         Pattern::Regex(regex) => matches(&text, regex)?,
         Pattern::CnId => cn_id(&text)?,

@@ -29,7 +29,7 @@ pub fn test(column: &Column, min: Option<&Bound>, max: Option<&Bound>, calendar:
     Ok(RowTest::of(column, conditions.join(" AND ")))
 }
 
-fn compare_number(column: &Column, sign: &str, number: &str) -> Result<String, String> {
+pub fn compare_number(column: &Column, sign: &str, number: &str) -> Result<String, String> {
     let name = quote_name(&column.name);
     match &column.kind {
         // As a double, the float 0.1 is above 0.1.

@@ -5,7 +5,7 @@ use terrace_sql::{Column, quote_name};
 
 use crate::measure::Scan;
 use crate::plan::{Bad, Plan};
-use crate::samples::Samples;
+use crate::samples::SampleQuery;
 use crate::sql::{ALWAYS, both};
 use crate::subject::Subject;
 
@@ -27,12 +27,14 @@ impl RowTest {
     pub fn plan(self, subject: &Subject, nulls: Nulls, scope: &Scan, seen: &str) -> Plan {
         let tested = both(seen, if nulls == Nulls::Skip { &self.known } else { ALWAYS });
         let bad = both(&tested, &format!("({}) IS NOT TRUE", self.good));
-        let shown = subject.key().iter().chain(&self.columns).filter(|name| subject.column(name).is_ok());
+        // Without a key, people mostly know a row by its first column.
+        let first = subject.columns.first().map(|column| &column.name).filter(|_| subject.key().is_empty());
+        let shown = subject.key().iter().chain(first).chain(&self.columns).filter(|name| subject.column(name).is_ok());
         Plan {
             scope: scope.rows(ALWAYS),
             tested: scope.rows(&tested),
             bad: Bad::Counted(scope.rows(&bad)),
-            samples: Samples {
+            samples: SampleQuery {
                 source: format!("{} WHERE {}", scope.relation, both(&scope.condition, &bad)),
                 columns: shown.map(|name| (name.clone(), quote_name(name))).collect(),
                 remark: None,

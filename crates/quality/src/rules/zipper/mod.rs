@@ -12,7 +12,7 @@ use validity::{NEVER, Validity};
 
 use crate::measure::Scan;
 use crate::plan::{Bad, Plan};
-use crate::samples::Samples;
+use crate::samples::SampleQuery;
 use crate::sql::{ALWAYS, both, comparable};
 use crate::subject::Subject;
 
@@ -36,10 +36,10 @@ pub fn plan(subject: &Subject, chain: &Chain, scope: &Scan, seen: &str) -> Resul
         scope: scope.rows(ALWAYS),
         tested: scope.rows(seen),
         bad: Bad::Counted(Scan::of(faults.clone()).rows(ALWAYS)),
-        samples: Samples {
+        samples: SampleQuery {
             columns: shown.map(|(name, alias)| (name.clone(), alias)).collect(),
             source: faults,
-            remark: Some("fault".to_owned()),
+            remark: Some(("fault", "fault".to_owned())),
         },
     })
 }

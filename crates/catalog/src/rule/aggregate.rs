@@ -1,0 +1,64 @@
+//! A rule's `measure`: aggregates, and arithmetic on them.
+
+use std::convert::Infallible;
+use std::ops::ControlFlow;
+
+use sqlparser::ast::{BinaryOperator, Expr, Function, Value, visit_expressions, visit_expressions_mut};
+use terrace_sql::Expression;
+use terrace_sql::limits::with_stack;
+
+/// One that is not here is refused, since the columns in it seem to stand outside any aggregate.
+const AGGREGATES: &str = "any array_agg avg bool_and bool_or collect_list collect_set corr count count_if covar_pop \
+    covar_samp every first first_value last last_value max max_by mean median min min_by percentile some std stddev \
+    stddev_pop stddev_samp sum var_pop var_samp variance";
+
+fn is_aggregate(function: &Function) -> bool {
+    let name = function.name.to_string();
+    let name = name.trim_matches('`');
+    function.over.is_none() && AGGREGATES.split_whitespace().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+/// The measure over only the rows that meet `condition`, so that it can share a scan with any other.
+pub fn filter_aggregates(measure: &Expression, condition: &Expression) -> Expression {
+    let bracketed = |part: &Expr| Box::new(Expr::Nested(Box::new(part.clone())));
+    each_aggregate(measure, |call| {
+        let Expr::Function(Function { filter, .. }) = call else { return };
+        *filter = Some(Box::new(match filter.take() {
+            Some(own) => {
+                Expr::BinaryOp { left: bracketed(&own), op: BinaryOperator::And, right: bracketed(condition.ast()) }
+            }
+            None => condition.ast().clone(),
+        }));
+    })
+}
+
+/// Whether the measure gives one value for all rows. `columns` are the names in it that are columns.
+pub(crate) fn check_aggregate(measure: &Expression, columns: &[String]) -> Result<(), String> {
+    let mut calls = 0;
+    let rest = each_aggregate(measure, |call| (*call, calls) = (Expr::value(Value::Null), calls + 1));
+    let outside = visit_expressions(rest.ast(), |part| match part {
+        Expr::Identifier(name) if columns.contains(&name.value.to_lowercase()) => ControlFlow::Break(part.to_string()),
+        Expr::CompoundIdentifier(_) | Expr::Function(Function { over: Some(_), .. }) => {
+            ControlFlow::Break(part.to_string())
+        }
+        _ => ControlFlow::Continue(()),
+    });
+    match outside.break_value() {
+        Some(part) => Err(format!("`{part}` stands outside any aggregate; write a measure such as sum(amount)")),
+        None if calls == 0 => Err("this measure has no aggregate; write one such as sum(amount)".to_owned()),
+        None => Ok(()),
+    }
+}
+
+fn each_aggregate(measure: &Expression, mut change: impl FnMut(&mut Expr)) -> Expression {
+    let mut measure = measure.clone();
+    let ControlFlow::<Infallible>::Continue(()) = with_stack(|| {
+        visit_expressions_mut(measure.ast_mut(), |part| {
+            if matches!(part, Expr::Function(function) if is_aggregate(function)) {
+                change(part);
+            }
+            ControlFlow::Continue(())
+        })
+    });
+    measure
+}

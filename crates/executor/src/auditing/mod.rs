@@ -1,0 +1,65 @@
+//! Gives the quality rules what they need to know of the warehouse.
+
+mod batches;
+mod surroundings;
+
+use async_trait::async_trait;
+use terrace_catalog::{BatchDate, Table, When};
+use terrace_quality::{Audit, Audited, KeptMeasure, MeasureStore};
+use terrace_sql::TableName;
+use terrace_store::Store;
+
+use self::surroundings::OnDate;
+use crate::Result;
+use crate::audit::Step;
+use crate::context::Context;
+
+/// Which rows are audited.
+#[derive(Clone, Copy)]
+pub enum Stage<'a> {
+    /// Those of this session, in which these dates were loaded before.
+    Staged(&'a [Step]),
+    Published,
+}
+
+impl Context<'_> {
+    /// The table is bound. `when` is that of the task that writes it.
+    pub async fn audit(&self, table: &Table, when: When, date: BatchDate, stage: Stage<'_>) -> Result<Audited> {
+        let mut table = table.clone();
+        table.partition = self.batch_partition(&table.name).await?;
+        let steps = if let Stage::Staged(steps) = stage { steps } else { &[] };
+        let store = WithSteps { store: self.warehouse.store().await?, steps };
+        let audit = Audit {
+            reader: self.session,
+            surroundings: &OnDate { context: self, variables: self.project.variables(date) },
+            store: &store,
+            project: self.project,
+            table: &table,
+            batches: &self.batches(&table, when, date, stage).await?,
+            date,
+            now: self.warehouse.clock.now(),
+        };
+        Ok(audit.run().await)
+    }
+}
+
+/// The store as it will be once a replay is published: what it has of the dates loaded again no longer holds.
+struct WithSteps<'a> {
+    store: Store,
+    steps: &'a [Step],
+}
+
+#[async_trait]
+impl MeasureStore for WithSteps<'_> {
+    async fn recall(&self, table: &TableName, dates: &[String]) -> Result<Vec<KeptMeasure>, String> {
+        let mut kept = self.store.recall(table, dates).await?;
+        // Steps are in order of date, and one keeps measures of its own and earlier dates only.
+        let first = dates.iter().min();
+        for step in self.steps.iter().skip_while(|step| Some(&step.date.to_string()) < first) {
+            let date = step.date.to_string();
+            kept.retain(|measure| measure.date != date);
+            kept.extend(step.measures.iter().filter(|it| it.table == *table && dates.contains(&it.date)).cloned());
+        }
+        Ok(kept)
+    }
+}

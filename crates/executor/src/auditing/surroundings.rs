@@ -1,0 +1,53 @@
+//! The other tables, queries and files that a rule reads.
+
+use async_trait::async_trait;
+use terrace_catalog::{Files, Table};
+use terrace_engine::Relation;
+use terrace_lineage::{Read, Resolved, resolve_query};
+use terrace_quality::{Surroundings, in_a_result};
+use terrace_sql::{Column, Query, Span, TableName, Variables};
+
+use crate::context::Context;
+use crate::files::{self, Expected};
+
+pub struct OnDate<'a> {
+    pub context: &'a Context<'a>,
+    pub variables: Variables,
+}
+
+#[async_trait]
+impl Surroundings for OnDate<'_> {
+    async fn table(&self, name: &TableName, span: &Span) -> Result<Table, String> {
+        let Self { context, variables } = self;
+        let found = async {
+            context.bind(&[Read::new(name, span)], variables).await?;
+            // Its error knows the tables that a misspelt name is near.
+            context.columns(name).await?;
+            let declared = context.project.tables.get(name).cloned();
+            let mut table = declared.unwrap_or_else(|| Table::new(name.clone(), span.clone()));
+            table.partition = context.batch_partition(name).await?;
+            Ok(table)
+        };
+        found.await.map_err(in_a_result)
+    }
+
+    async fn query(&self, query: &Query) -> Result<(Query, Vec<TableName>), String> {
+        let runnable = async {
+            let Resolved { sql, reads } = resolve_query(query, TableName::DEFAULT_DATABASE)?;
+            let query = self.context.runnable(&sql, &self.context.bind(&reads, &self.variables).await?)?;
+            Ok((query, reads.into_iter().map(|read| read.table).collect()))
+        };
+        runnable.await.map_err(in_a_result)
+    }
+
+    async fn files(&self, files: &Files, known: Vec<Column>) -> Result<TableName, String> {
+        let optional = known.iter().map(|column| column.name.clone()).collect();
+        let expected = Expected { columns: known, declared: false, optional };
+        let opened = files::open(self.context.project, files, &self.variables, expected).await.map_err(in_a_result)?;
+        self.context.name(Relation::Batches(opened)).await.map_err(in_a_result)
+    }
+
+    fn is_sensitive(&self, table: &TableName, column: &str) -> bool {
+        self.context.warehouse.is_sensitive(table, column)
+    }
+}

@@ -1,0 +1,84 @@
+//! The rows that a rule holds its own against: another table's, a query's or a file's.
+
+use terrace_catalog::{Origin, Scope};
+use terrace_sql::{Column, Query, Span, TableName, Type, quote_name};
+
+use crate::sql::{columns_of, comparable, find_column};
+use crate::subject::Subject;
+use crate::trial::{Trial, in_one_line};
+
+pub struct OtherSide {
+    /// What follows `FROM`.
+    pub rows: String,
+    pub columns: Vec<Column>,
+    pub partition: Option<String>,
+    table: Option<TableName>,
+}
+
+impl OtherSide {
+    pub async fn of_table(trial: &Trial<'_>, name: &TableName, span: &Span, scope: Scope) -> Result<Self, String> {
+        let table = trial.audit.surroundings.table(name, span).await?;
+        let subject = Subject::find(trial.audit.reader, trial.subject.calendar, &table).await;
+        let subject = subject.map_err(|cause| cause.to_string())?;
+        let scan = subject.scope(scope, trial.audit.date)?;
+        Ok(Self {
+            rows: format!("{} WHERE {}", scan.relation, scan.condition),
+            partition: subject.batch_partition().map(str::to_owned),
+            columns: subject.columns,
+            table: Some(name.clone()),
+        })
+    }
+
+    pub async fn of(trial: &Trial<'_>, origin: &Origin) -> Result<Self, String> {
+        let audit = trial.audit;
+        let rows = match origin {
+            Origin::Table { name, span } => return Self::of_table(trial, name, span, Scope::Batch).await,
+            Origin::Sql(text) => {
+                let query = Query::parse_filled(text, &audit.project.variables(audit.date)).map_err(in_one_line)?;
+                format!("({}) theirs", audit.surroundings.query(&query).await?.0)
+            }
+            Origin::File(files) => {
+                audit.surroundings.files(files, audit.batches.schema.columns.clone()).await?.quoted()
+            }
+        };
+        let columns = columns_of(audit.reader, &format!("SELECT * FROM {rows}")).await?;
+        Ok(Self { rows, columns, partition: None, table: None })
+    }
+
+    pub fn column(&self, name: &str) -> Result<&Column, String> {
+        match &self.table {
+            Some(table) => find_column(table, &self.columns, name),
+            None => find_column(&"the other side", &self.columns, name),
+        }
+    }
+
+    pub fn is_sensitive(&self, trial: &Trial, column: &str) -> bool {
+        self.table.as_ref().is_some_and(|table| trial.audit.surroundings.is_sensitive(table, column))
+    }
+
+    /// One of our columns and one of theirs, as SQL that is equal when their values are.
+    pub fn pair(&self, trial: &Trial, ours: &str, theirs: &str) -> Result<[String; 2], String> {
+        let columns = [trial.subject.column(ours)?, self.column(theirs)?];
+        // Left to itself, SQL would find '1.5' equal to 1 in a join, and '1.50' unlike 1.5 in a union.
+        let read_as = match columns.map(|column| &column.kind) {
+            [Type::String, typed] | [typed, Type::String] => match typed {
+                Type::Float | Type::Double | Type::Boolean => Some(typed.clone()),
+                Type::Date | Type::Timestamp => Some(Type::Timestamp),
+                _ => typed.exact_digits().map(|_| Type::Decimal { precision: 38, scale: 18 }),
+            },
+            _ => None,
+        };
+        Ok(columns.map(|column| match (&read_as, quote_name(&column.name)) {
+            (Some(kind), name) => format!("coalesce(CAST(CAST({name} AS {kind}) AS STRING), CAST({name} AS STRING))"),
+            (None, name) => comparable(&name, &column.kind),
+        }))
+    }
+}
+
+pub fn in_words(origin: &Origin) -> String {
+    match origin {
+        Origin::Table { name, .. } => name.to_string(),
+        Origin::Sql(text) => format!("the query at {text}"),
+        Origin::File(files) => files.pattern.text().to_owned(),
+    }
+}
