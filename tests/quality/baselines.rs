@@ -58,7 +58,7 @@ fn a_baseline_follows_a_batch_that_is_written_again() {
 
     project.execute("INSERT INTO d.t PARTITION (dt = '2024-03-03') VALUES (2, 24)");
     assert_eq!(values_on(&project, DAY), ["pass|0"]);
-    project.text(&["restore", "d.t", "--version", "3"]).exits(0);
+    project.text(&["restore", "d.t", "--to", "3"]).exits(0);
     assert_eq!(values_on(&project, DAY), ["pass|20"]);
 }
 

@@ -148,13 +148,18 @@ impl<'a> Attempt<'a> {
             Work::Load(_) => Vec::new(),
         };
         let session = run.warehouse.engine.begin(Access {
-            reads: task.reads.iter().map(|read| read.table.clone()).collect(),
+            reads: task
+                .reads
+                .iter()
+                .chain(task.consults.iter().map(|(read, _)| read))
+                .map(|read| read.table.clone())
+                .collect(),
             writes: task.locks.iter().cloned().collect(),
             temporary: script::temporary_tables(&statements),
             holder: run.warehouse.holder(&format!("the run of {} for {date}", task.name)),
         });
         let session = session.await?;
-        let mut context = Context::new(project, session.as_ref());
+        let mut context = Context::new(&run.warehouse, session.as_ref());
         context.accept = run.accept.as_ref();
         let steps = &mut self.steps;
         let staged = async {
@@ -177,6 +182,7 @@ impl<'a> Attempt<'a> {
             concerns: concerns(&self.run.warehouse.project, self.graph, &step.results),
             inputs: built_on.inputs(step.date),
             changes: built_on.changes(step.date),
+            measures: step.measures.clone(),
             ..self.record(Some(step))
         };
         let records = Published::ByTask(self.steps.iter().map(record).collect());

@@ -1,11 +1,12 @@
 //! The step between writing a date's rows and publishing them.
 
 use itertools::Itertools;
-use terrace_catalog::{BatchDate, Table};
-use terrace_quality::{Batch, RuleResult};
+use terrace_catalog::{BatchDate, When};
+use terrace_quality::{KeptMeasure, RuleResult};
 use terrace_sql::{Diagnostic, TableName};
 
 use crate::Result;
+use crate::auditing::Stage;
 use crate::context::Context;
 
 /// One date's work. A task that replays does several before it publishes.
@@ -13,6 +14,7 @@ pub struct Step {
     pub date: BatchDate,
     pub rows: u64,
     pub results: Vec<RuleResult>,
+    pub measures: Vec<KeptMeasure>,
     /// By one of `results`, or by a rule in the partition of another date.
     pub is_blocked: bool,
 }
@@ -22,29 +24,34 @@ impl Context<'_> {
     pub async fn conclude(
         &self,
         outputs: &[&TableName],
+        when: When,
         date: BatchDate,
         rows: u64,
         steps: &mut Vec<Step>,
     ) -> Result<()> {
-        let (mut results, mut breaches) = (Vec::new(), Vec::new());
+        let (mut results, mut measures, mut breaches) = (Vec::new(), Vec::new(), Vec::new());
         let describe = |result: &RuleResult| format!("rule {}/{}: {}", result.table, result.id, result.message);
         for name in outputs {
             if self.session.describe(name).await?.is_none() {
                 continue;
             }
             self.note_loaded(name, date).await?;
-            let Some(table) = self.project.tables.get(name).filter(|table| !table.rules.is_empty()) else { continue };
+            let Some(table) = self.project.tables.get(name) else { continue };
             let accept = |mut result| {
                 self.accept.inspect(|accept| accept.apply(&mut result, date));
                 result
             };
-            results.extend(self.audit(table, date, Batch { loaded: true }).await?.into_iter().map(accept));
+            let audited = self.audit(table, when, date, Stage::Staged(steps)).await?;
+            results.extend(audited.results.into_iter().map(accept));
+            measures.extend(audited.measures);
 
             // Dynamic partitions can put rows under other dates, such as those of late events.
             let written = self.batch_values(name, self.session.partitions_written(name)).await?;
-            let is_script = table.load.is_none();
-            for other in written.into_iter().flat_map(|it| it.dates).filter(|other| is_script && *other != date) {
-                for result in self.audit(table, other, Batch { loaded: true }).await?.into_iter().map(accept) {
+            let are_tested = table.load.is_none() && !table.rules.is_empty();
+            for other in written.into_iter().flat_map(|it| it.dates).filter(|other| are_tested && *other != date) {
+                let audited = self.audit(table, when, other, Stage::Staged(steps)).await?;
+                measures.extend(audited.measures);
+                for result in audited.results.into_iter().map(accept) {
                     let text = format!("in the partition of {other}, {}", describe(&result));
                     if result.blocks {
                         breaches.push(text);
@@ -55,7 +62,7 @@ impl Context<'_> {
             }
         }
         let breaches = results.iter().filter(|result| result.blocks).map(describe).chain(breaches).join("\n");
-        steps.push(Step { date, rows, results, is_blocked: !breaches.is_empty() });
+        steps.push(Step { date, rows, results, measures, is_blocked: !breaches.is_empty() });
         if breaches.is_empty() {
             return Ok(());
         }
@@ -84,14 +91,5 @@ impl Context<'_> {
             _ = if is_empty { history.empty.insert(date) } else { history.empty.remove(&date) };
         });
         remember.await
-    }
-
-    pub async fn audit(&self, table: &Table, date: BatchDate, batch: Batch) -> Result<Vec<RuleResult>> {
-        if table.rules.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut table = table.clone();
-        table.partition = self.batch_partition(&table.name).await?;
-        Ok(terrace_quality::audit(self.session, self.project, &table, date, batch).await)
     }
 }

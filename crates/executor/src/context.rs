@@ -9,12 +9,13 @@ use terrace_catalog::Project;
 use terrace_engine::{BatchSource, Relation, Session, Value};
 use terrace_sql::{Query, TableName, quote_name};
 
-use crate::{Accept, Result};
+use crate::{Accept, Result, Warehouse};
 
 /// No stored table can be here: a query that named it would have been refused.
 const SESSION_DATABASE: &str = "_session.";
 
 pub struct Context<'a> {
+    pub warehouse: &'a Warehouse,
     pub project: &'a Project,
     pub session: &'a dyn Session,
     pub accept: Option<&'a Accept>,
@@ -27,9 +28,10 @@ pub struct Context<'a> {
 type Externals = HashMap<(TableName, String), Arc<dyn BatchSource>>;
 
 impl<'a> Context<'a> {
-    pub fn new(project: &'a Project, session: &'a dyn Session) -> Self {
+    pub fn new(warehouse: &'a Warehouse, session: &'a dyn Session) -> Self {
         Self {
-            project,
+            warehouse,
+            project: &warehouse.project,
             session,
             accept: None,
             notes: Mutex::default(),

@@ -5,6 +5,7 @@ mod accept;
 mod attempt;
 mod audit;
 mod audit_log;
+mod auditing;
 mod binding;
 mod built_on;
 mod concerns;
@@ -23,15 +24,17 @@ mod run;
 mod schema;
 mod script;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use accept::Accept;
 pub use deadline::{Deadlines, Forecast};
+pub use quality::QualityReport;
 pub use query::QueryOptions;
 pub use run::{Event, RunReport, RunRequest, TaskReport};
 use terrace_catalog::{BatchDate, Project};
 use terrace_engine::Engine;
-use terrace_sql::Diagnostic;
+use terrace_lineage::Sensitive;
+use terrace_sql::{Diagnostic, TableName};
 use terrace_store::Store;
 pub use terrace_store::{Clock, TaskStatus};
 use tokio::sync::OnceCell;
@@ -78,12 +81,14 @@ pub struct Warehouse {
     engine: Arc<dyn Engine>,
     clock: Clock,
     store: Arc<OnceCell<Store>>,
+    sensitive: Arc<OnceLock<Sensitive>>,
 }
 
 impl Warehouse {
     /// Finishes whatever a crash interrupted.
     pub async fn open(project: Project, engine: Arc<dyn Engine>, clock: Clock) -> Result<Self, Error> {
-        let warehouse = Self { project: Arc::new(project), engine, clock, store: Arc::default() };
+        let warehouse =
+            Self { project: Arc::new(project), engine, clock, store: Arc::default(), sensitive: Arc::default() };
         if !warehouse.engine.receipts().await?.is_empty() || Journal::has_open_runs(&warehouse.project) {
             // A store that cannot be written must not keep anyone from reading; the next run reports it.
             _ = Journal::open(&warehouse).await;
@@ -111,6 +116,12 @@ impl Warehouse {
             Store::open(self.project.state.join("terrace.db"), self.clock.clone()).await.map_err(stored)
         };
         self.store.get_or_try_init(open).await.cloned()
+    }
+
+    /// Whether a column is marked, or derives from one that is. Lineage is traced when a value is first to be shown.
+    fn is_sensitive(&self, table: &TableName, column: &str) -> bool {
+        self.project.note(table, column).sensitive
+            || self.sensitive.get_or_init(|| Sensitive::of(&self.project)).contains(table, column)
     }
 
     /// How a lock's holder is described to the writer that comes second.

@@ -1,17 +1,26 @@
 //! `quality`: rules on published data.
 
+use serde::Serialize;
 use terrace_catalog::{BatchDate, Table};
 use terrace_engine::Access;
 use terrace_lineage::TaskGraph;
-use terrace_quality::{Batch, RuleResult, not_computed};
+use terrace_quality::{RuleResult, in_a_result, not_computed};
 
+use crate::auditing::Stage;
 use crate::context::Context;
-use crate::due::is_due;
+use crate::due::{is_due, when_due};
+use crate::journal::stored;
 use crate::{Error, Result, Warehouse};
+
+#[derive(Serialize)]
+pub struct QualityReport {
+    pub date: BatchDate,
+    pub results: Vec<RuleResult>,
+}
 
 impl Warehouse {
     /// With no date, the latest that any of the tables has loaded.
-    pub async fn quality(&self, date: Option<BatchDate>, select: &[String]) -> Result<Vec<RuleResult>, Error> {
+    pub async fn quality(&self, date: Option<BatchDate>, select: &[String]) -> Result<QualityReport, Error> {
         let project = &*self.project;
         let graph = TaskGraph::build(project, date.unwrap_or_else(|| self.today())).map_err(Error::Usage)?;
         let names = graph.select_tables(project, select).map_err(Error::usage)?;
@@ -19,26 +28,30 @@ impl Warehouse {
             names.iter().filter_map(|name| project.tables.get(name)).filter(|table| !table.rules.is_empty()).collect();
         let reads = tables.iter().map(|table| table.name.clone()).collect();
         let session = self.engine.begin(Access { reads, ..Access::default() }).await?;
-        let context = Context::new(project, session.as_ref());
+        let context = Context::new(self, session.as_ref());
 
         let mut latest = None;
         for table in tables.iter().filter(|_| date.is_none()) {
             latest = latest.max(context.history(&table.name).await?.latest());
         }
         let date = date.or(latest).unwrap_or_else(|| self.today());
-        let mut results = Vec::new();
+        let (mut results, mut measures) = (Vec::new(), Vec::new());
         for table in tables.into_iter().filter(|table| is_due(&graph, &table.name, date)) {
-            let audited = audit_published(&context, table, date).await;
-            results.extend(audited.unwrap_or_else(|problem| not_computed(table, &problem.message)));
+            let audited = async {
+                context.bind_table(table, &project.variables(date)).await?;
+                context.audit(table, when_due(&graph, &table.name), date, Stage::Published).await
+            };
+            match audited.await {
+                Ok(audited) => {
+                    results.extend(audited.results);
+                    measures.extend(audited.measures);
+                }
+                Err(problem) => results.extend(not_computed(table, &in_a_result(problem))),
+            }
         }
 
+        self.store().await?.keep_measures(&measures).await.map_err(stored)?;
         self.record_audit(&graph, date, &names, &mut results).await?;
-        Ok(results)
+        Ok(QualityReport { date, results })
     }
-}
-
-async fn audit_published(context: &Context<'_>, table: &Table, date: BatchDate) -> Result<Vec<RuleResult>> {
-    context.bind_table(table, &context.project.variables(date)).await?;
-    let loaded = table.external.is_some() || context.history(&table.name).await?.loaded.contains(&date);
-    context.audit(table, date, Batch { loaded }).await
 }

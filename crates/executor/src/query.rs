@@ -42,7 +42,7 @@ impl Warehouse {
             holder: self.holder("`terrace query --write`"),
         });
         let session = session.await?;
-        let context = Context::new(project, session.as_ref());
+        let context = Context::new(self, session.as_ref());
         let before = context.contents(&writes).await?;
         let rows = Runner::run_by_hand(&context, variables, &statements).await?;
         if publishes {

@@ -23,7 +23,7 @@ impl Warehouse {
         let access =
             Access { writes: vec![table.clone()], holder: self.holder("`terrace restore`"), ..Access::default() };
         let session = self.engine.begin(access).await?;
-        let context = Context::new(&self.project, session.as_ref());
+        let context = Context::new(self, session.as_ref());
         let before = context.contents(std::slice::from_ref(table)).await?;
         session.restore(table, version).await?;
         let changes = context.changes_since(before).await?;

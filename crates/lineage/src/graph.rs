@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use terrace_catalog::{BatchDate, Project};
 use terrace_sql::{Diagnostic, TableName};
 
 use crate::Task;
+use crate::consulted::consulted;
 use crate::order::{self, Place};
 
 #[derive(Clone, Debug)]
@@ -24,6 +26,7 @@ impl TaskGraph {
         let mut tasks: Vec<_> =
             loads.map(|(table, load)| Task::of_load(project, table, load, date, &variables)).collect();
         tasks.par_extend(project.scripts.par_iter().filter_map(|file| Task::of_script(project, file, &variables)));
+        tasks.iter_mut().for_each(|task| task.consults = consulted(project, task, &variables));
 
         let places = order::places(&tasks)?;
         let written: HashSet<TableName> = tasks.iter().flat_map(|task| task.outputs()).cloned().collect();
@@ -49,9 +52,8 @@ fn in_order(tasks: Vec<Task>, places: &[Place]) -> Vec<Task> {
         positions[*found_at] = position;
     }
     let renumber = |(found_at, task): (usize, Task)| {
-        let mut upstream: Vec<usize> = places[found_at].upstream.iter().map(|&earlier| positions[earlier]).collect();
-        upstream.sort_unstable();
-        Task { upstream, ..task }
+        let moved = |tasks: &[usize]| tasks.iter().map(|&earlier| positions[earlier]).sorted_unstable().collect();
+        Task { upstream: moved(&places[found_at].upstream), follows: moved(&places[found_at].follows), ..task }
     };
     numbered.into_iter().map(renumber).collect()
 }

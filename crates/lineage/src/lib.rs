@@ -4,6 +4,7 @@
 
 mod as_of;
 mod build;
+mod consulted;
 mod explore;
 mod facts;
 mod find;

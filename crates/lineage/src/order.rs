@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use petgraph::Direction::Incoming;
 use petgraph::algo::{astar, has_path_connecting, kosaraju_scc};
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::{Topo, Walker};
-use terrace_catalog::When;
+use petgraph::visit::{EdgeRef, Topo, Walker};
+use terrace_catalog::{Severity, When};
 use terrace_sql::{Diagnostic, Span, TableName};
 
 use crate::script::unfilled_pattern;
-use crate::{Effect, Task, Write};
+use crate::{Effect, Read, Task, Write};
 
 /// Why one task waits for another: what the later one does to a table, and where.
 #[derive(Clone, Copy)]
@@ -19,6 +19,19 @@ pub(crate) struct Reason<'a> {
     pub adds: bool,
     pub table: &'a TableName,
     pub span: &'a Span,
+    /// Of the quality rule that reads the table, if the task itself does not.
+    pub rule: Option<Severity>,
+}
+
+impl<'a> Reason<'a> {
+    fn reading(read: &'a Read) -> Self {
+        Self { adds: false, table: &read.table, span: &read.span, rule: None }
+    }
+
+    /// A rule that never blocks must not do so by way of the table that it reads.
+    fn only_orders(&self) -> bool {
+        self.rule == Some(Severity::Warn)
+    }
 }
 
 /// From the task that runs first to the one that waits.
@@ -30,6 +43,8 @@ type Writers<'a> = BTreeMap<&'a TableName, Vec<(usize, &'a Write)>>;
 pub(crate) struct Place {
     /// The tasks that run directly before it.
     pub upstream: Vec<usize>,
+    /// Those that do so only for the sake of a `warn` rule.
+    pub follows: Vec<usize>,
     /// The length of the longest chain of tasks before it.
     pub depth: usize,
 }
@@ -54,7 +69,7 @@ impl<'a> Waits<'a> {
         let (firm, wishes): (Vec<_>, Vec<_>) =
             reads(tasks, &writers).chain(appends(&writers)).partition(|edge| is_firm(tasks, edge));
         for (first, then, reason) in firm {
-            graph.update_edge(NodeIndex::new(first), NodeIndex::new(then), reason);
+            tie(&mut graph, (first, then, reason));
         }
         Self { tasks, writers, graph, wishes }
     }
@@ -98,27 +113,43 @@ pub(crate) fn places(tasks: &[Task]) -> Result<Vec<Place>, Vec<Diagnostic>> {
     wishes.extend(reads_of_unfilled_names(tasks, &writers));
     wishes.sort_by_key(|&(first, then, _)| tasks[first].when == When::Manual || tasks[then].when == When::Manual);
     for (first, then, reason) in wishes {
-        if !graph.contains_edge(nodes[first], nodes[then])
-            && !has_path_connecting(&graph, nodes[then], nodes[first], None)
+        if graph.contains_edge(nodes[first], nodes[then])
+            || !has_path_connecting(&graph, nodes[then], nodes[first], None)
         {
-            graph.add_edge(nodes[first], nodes[then], reason);
+            tie(&mut graph, (first, then, reason));
         }
     }
     let mut places = vec![Place::default(); tasks.len()];
     for node in Topo::new(&graph).iter(&graph) {
-        let upstream: Vec<usize> = graph.neighbors_directed(node, Incoming).map(NodeIndex::index).collect();
-        let depth = upstream.iter().map(|&earlier| places[earlier].depth + 1).max().unwrap_or(0);
-        places[node.index()] = Place { upstream, depth };
+        let mut place = Place::default();
+        for edge in graph.edges_directed(node, Incoming) {
+            let earlier = edge.source().index();
+            place.depth = place.depth.max(places[earlier].depth + 1);
+            if edge.weight().only_orders() { &mut place.follows } else { &mut place.upstream }.push(earlier);
+        }
+        places[node.index()] = place;
     }
     Ok(places)
 }
 
 fn reads<'a>(tasks: &'a [Task], writers: &Writers<'a>) -> impl Iterator<Item = Edge<'a>> {
-    let reads = tasks.iter().enumerate().flat_map(|(reader, task)| task.reads.iter().map(move |read| (reader, read)));
-    reads.flat_map(|(reader, read)| {
-        let others = writers.get(&read.table).into_iter().flatten().filter(move |(writer, _)| *writer != reader);
-        others.map(move |(writer, _)| (*writer, reader, Reason { adds: false, table: &read.table, span: &read.span }))
+    let reasons = tasks.iter().enumerate().flat_map(|(reader, task)| {
+        let of_rules = task.consults.iter().map(|(read, it)| Reason { rule: Some(*it), ..Reason::reading(read) });
+        task.reads.iter().map(Reason::reading).chain(of_rules).map(move |reason| (reader, reason))
+    });
+    reasons.flat_map(|(reader, reason)| {
+        let others = writers.get(reason.table).into_iter().flatten().filter(move |(writer, _)| *writer != reader);
+        others.map(move |(writer, _)| (*writer, reader, reason))
     })
+}
+
+/// Of two reasons for one edge, a rule's gives way to the task's own, and a warning's to any other.
+fn tie<'a>(graph: &mut Graph<'a>, (first, then, reason): Edge<'a>) {
+    let (first, then) = (NodeIndex::new(first), NodeIndex::new(then));
+    let strength = |reason: &Reason| (!reason.only_orders(), reason.rule.is_none());
+    if graph.find_edge(first, then).is_none_or(|edge| strength(&graph[edge]) <= strength(&reason)) {
+        graph.update_edge(first, then, reason);
+    }
 }
 
 /// A script that writes `${db}.orders` fails for want of `db`. Meanwhile any `orders` may be the one it left stale.
@@ -128,7 +159,7 @@ fn reads_of_unfilled_names<'a>(tasks: &'a [Task], writers: &Writers<'a>) -> Vec<
         let pattern = pattern.compile_matcher();
         for (reader, task) in tasks.iter().enumerate() {
             for read in task.reads.iter().filter(|read| pattern.is_match(read.table.to_string())) {
-                let reason = Reason { adds: false, table: &read.table, span: &read.span };
+                let reason = Reason::reading(read);
                 edges.extend(writes.iter().map(|(writer, _)| (*writer, reader, reason)));
             }
         }
@@ -138,9 +169,11 @@ fn reads_of_unfilled_names<'a>(tasks: &'a [Task], writers: &Writers<'a>) -> Vec<
 
 /// Rows that were added first would be lost to the overwrite.
 fn appends<'a>(writers: &Writers<'a>) -> impl Iterator<Item = Edge<'a>> {
-    overlaps(writers)
-        .filter(|((_, first), (_, then))| replaces(first) && then.effect == Effect::Append)
-        .map(|((first, _), (then, write))| (first, then, Reason { adds: true, table: &write.table, span: &write.span }))
+    overlaps(writers).filter(|((_, first), (_, then))| replaces(first) && then.effect == Effect::Append).map(
+        |((first, _), (then, write))| {
+            (first, then, Reason { adds: true, table: &write.table, span: &write.span, rule: None })
+        },
+    )
 }
 
 /// The pairs of writes, both ways round, by which different tasks may touch one partition.
@@ -191,9 +224,12 @@ fn clash([first, second]: [&Task; 2], [one, other]: [&Write; 2]) -> Diagnostic {
 
 fn cycle(tasks: &[Task], edges: &[Edge]) -> Diagnostic {
     let names: Vec<_> = edges.iter().chain(edges.first()).map(|(first, ..)| tasks[*first].name.as_str()).collect();
-    let error = Diagnostic::new(format!("these tasks wait for each other: {}", names.join(" → ")))
-        .help("read from a table further upstream, join the tasks in one script, or mark one `when: manual`");
-    edges.iter().fold(error, |error, &(first, _, Reason { adds, table, span })| {
+    let help = match edges.iter().any(|(.., reason)| reason.rule.is_some()) {
+        true => "a table that a quality rule names is loaded first; move that rule to the table that comes later",
+        false => "read from a table further upstream, join the tasks in one script, or mark one `when: manual`",
+    };
+    let error = Diagnostic::new(format!("these tasks wait for each other: {}", names.join(" → "))).help(help);
+    edges.iter().fold(error, |error, &(first, _, Reason { adds, table, span, .. })| {
         let verb = if adds { "adds to" } else { "reads" };
         error.also(span.clone(), format!("{verb} {table}, which {} writes", tasks[first].name))
     })

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use terrace_catalog::{BatchDate, Load, Origin, Project, ScriptFile, Table, When};
+use terrace_catalog::{BatchDate, Load, Origin, Project, ScriptFile, Severity, Table, When};
 use terrace_sql::{Diagnostic, Query, Source, StatementKind, TableName, Variables};
 
 use crate::{Effect, Read, ResolvedStatement, Write, expand_views, resolve_query, resolve_script};
@@ -22,6 +22,10 @@ pub struct Task {
     pub locks: BTreeSet<TableName>,
     /// The tasks that run before it, as positions in [`crate::TaskGraph::tasks`].
     pub upstream: Vec<usize>,
+    /// Those that it waits for too, because a `warn` rule reads what they write. Their failure does not block it.
+    pub follows: Vec<usize>,
+    /// The other tables that the rules of its outputs read, each with its rule's severity.
+    pub consults: Vec<(Read, Severity)>,
     /// Its reads of tables that no task writes and that are not external.
     pub unwritten_inputs: Vec<Read>,
     /// If there are any, it fails when it is run.
@@ -49,6 +53,8 @@ impl Task {
             writes: Vec::new(),
             locks: BTreeSet::new(),
             upstream: Vec::new(),
+            follows: Vec::new(),
+            consults: Vec::new(),
             unwritten_inputs: Vec::new(),
             problems: Vec::new(),
         }

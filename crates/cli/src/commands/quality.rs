@@ -1,14 +1,13 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use serde_json::json;
-use terrace_executor::Warehouse;
-use terrace_quality::{RuleResult, Status};
+use terrace_executor::{QualityReport, Warehouse};
+use terrace_quality::{RuleResult, Status, Unit};
 
 use super::parse_date;
 use crate::args::Format;
 use crate::exit::{Exit, Stop};
-use crate::output::{Report, count, write_json};
+use crate::output::{Report, count, escape, write_json};
 use crate::table::Heading::{Number, Text};
 use crate::table::{or_blank, write_table};
 
@@ -28,44 +27,60 @@ pub struct Quality {
 }
 
 pub struct Verdicts {
-    results: Vec<RuleResult>,
+    report: QualityReport,
     strict: bool,
 }
 
 impl Quality {
     pub async fn execute(self, warehouse: &Warehouse) -> Result<Verdicts, Stop> {
         let date = self.date.map(|text| parse_date(warehouse, "--date", &text)).transpose()?;
-        Ok(Verdicts { results: warehouse.quality(date, &self.select).await?, strict: self.strict })
+        Ok(Verdicts { report: warehouse.quality(date, &self.select).await?, strict: self.strict })
     }
 }
 
 impl Report for Verdicts {
     fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
+        let QualityReport { date, results } = &self.report;
         if format == Format::Json {
-            return write_json(&json!({"results": self.results}), out);
+            return write_json(&self.report, out);
         }
-        if self.results.is_empty() {
+        if results.is_empty() {
             return writeln!(out, "No rules to test. Add `rules:` to a table's YAML.");
         }
-        let headings = [Text("table"), Text("rule"), Text("status"), Number("bad"), Number("tested"), Text("finding")];
+        let headings = [Text("table"), Text("rule"), Text("status"), Number("value"), Number("tested")];
         let row = |result: &RuleResult| {
-            [
-                result.table.to_string(),
-                result.id.clone(),
-                result.status.to_string(),
-                or_blank(result.bad_rows),
-                or_blank(result.tested_rows),
-                or_blank(Some(&result.message).filter(|_| result.status != Status::Pass)),
-            ]
+            let RuleResult { table, id, status, tested_rows, .. } = result;
+            [table.to_string(), id.clone(), status.to_string(), value(result), or_blank(*tested_rows)]
         };
-        write_table(&headings, self.results.iter().map(row), out)?;
-        let statuses = self.results.iter().map(|result| result.status).sorted_by_key(|status| *status as u8);
+        write_table(&headings, results.iter().map(row), out)?;
+
+        // The worst come last, next to the summary.
+        let others = results.iter().filter(|result| result.status != Status::Pass);
+        for result in others.sorted_by_key(|result| (result.blocks, result.is_trouble())) {
+            let blocks = if result.blocks { " (blocks)" } else { "" };
+            writeln!(out, "\n{}{blocks}: {}/{}", result.status, result.table, escape(&result.id))?;
+            writeln!(out, "  {}", escape(&result.message))?;
+            if !result.samples.is_empty() {
+                writeln!(out, "  such as {}", escape(&result.samples.to_string()))?;
+            }
+        }
+        let statuses = results.iter().map(|result| result.status).sorted_by_key(|status| *status as u8);
         let tally = statuses.dedup_with_count().map(|(times, status)| format!("{times} {status}")).join(", ");
-        writeln!(out, "{}: {tally}", count(self.results.len(), "rule"))
+        writeln!(out, "\n{} on {date}: {tally}", count(results.len(), "rule"))
     }
 
     fn exit(&self) -> Exit {
         let fails = |result: &RuleResult| result.blocks || (self.strict && result.status != Status::Pass);
-        if self.results.iter().any(fails) { Exit::Failed } else { Exit::Done }
+        if self.report.results.iter().any(fails) { Exit::Failed } else { Exit::Done }
     }
+}
+
+fn value(result: &RuleResult) -> String {
+    let unit = match result.unit {
+        Unit::Rows | Unit::Number => "",
+        Unit::Percent => "%",
+        Unit::Sigmas => " sd",
+        Unit::Seconds => " s",
+    };
+    or_blank(result.value.map(|value| format!("{value}{unit}")))
 }

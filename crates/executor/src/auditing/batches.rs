@@ -15,12 +15,18 @@ use crate::schema::declared_schema;
 
 impl Context<'_> {
     /// `table` has the batch partition that it is stored with.
-    pub(super) async fn batches(&self, table: &Table, when: When, date: BatchDate, stage: Stage<'_>) -> Result<Batches> {
+    pub(super) async fn batches(
+        &self,
+        table: &Table,
+        when: When,
+        date: BatchDate,
+        stage: Stage<'_>,
+    ) -> Result<Batches> {
         if let Some(files) = &table.external {
             let holds = self.holds_date(table, files, date).await?.then_some(date);
             return Ok(Batches { holds, schema: self.external_schema(table).await?, ..Batches::default() });
         }
-        let History { loaded, holds, empty, added, untyped, .. } = self.history(&table.name).await?;
+        let History { mut loaded, holds, empty, added, untyped, .. } = self.history(&table.name).await?;
         let stored = self.session.describe(&table.name).await?.map(|stored| stored.schema);
         let stamps = match &stored {
             Some(schema) if !table.rules.is_empty() => self.stamps(table, schema).await?,
@@ -30,6 +36,8 @@ impl Context<'_> {
         schema.columns.retain(|column| added.get(&column.name).is_none_or(|added| *added <= date));
         schema.columns.iter_mut().filter(|it| untyped.contains(&it.name)).for_each(|it| it.kind = Type::Void);
         let is_staged = matches!(stage, Stage::Staged(_));
+        // A script may write the partition of a date that it is not run for.
+        loaded.extend(is_staged.then_some(date));
         Ok(Batches { is_staged, when, loaded: Some(loaded), empty, holds, stamps, schema })
     }
 

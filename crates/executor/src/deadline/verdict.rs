@@ -74,7 +74,7 @@ impl Watch<'_> {
             return Ok(Arrival::Missing(None));
         }
         let session = self.warehouse.engine.begin(Access::default()).await?;
-        let context = Context::new(&self.warehouse.project, session.as_ref());
+        let context = Context::new(self.warehouse, session.as_ref());
         Ok(match context.lack_of(&promise.table.name, promise.date, false).await {
             Ok(Some(Lack::Gone(_))) | Err(_) => Arrival::Missing(None),
             Ok(Some(Lack::MovedOn(_))) => Arrival::Unknown("no task writes the table, and it has no dates".to_owned()),

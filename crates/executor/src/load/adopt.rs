@@ -29,7 +29,8 @@ impl Loading<'_> {
             let help = "name its date columns with `columns`, or drop the table to start its history afresh";
             return Err(self.stop(format!("{name} has rows, but no column `{lacking}` to date them"), help));
         }
-        if let Some(broken) = verify_chains(context.session, context.project, self.table, chain).await? {
+        let is_sensitive = |column: &str| self.is_sensitive(column);
+        if let Some(broken) = verify_chains(context.session, context.project, self.table, chain, &is_sensitive).await? {
             return Err(self.stop(
                 format!("{name} cannot be loaded as a zipper table: {broken}"),
                 "check `key`, `columns`, `open_end` and `intervals`, or mend those rows with `terrace query --write`",

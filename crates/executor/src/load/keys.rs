@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use terrace_engine::{Compared, Value};
+use terrace_quality::MASK;
 use terrace_sql::{TableName, nearest, quote_name};
 
 use super::Loading;
@@ -54,7 +55,7 @@ impl Loading<'_> {
         let found = self.context.rows(&sql).await?;
         let part = |(name, value): (&String, &Value)| match value {
             Value::Null => format!("{name} = NULL"),
-            _ if self.table.is_sensitive(name) => format!("{name} = ***"),
+            _ if self.is_sensitive(name) => format!("{name} = {MASK}"),
             value => format!("{name} = {value}"),
         };
         let describe = |row: &Vec<Value>| match key.iter().zip(&row[1..]).map(part).join(", ") {

@@ -59,8 +59,8 @@ pub async fn run(
     loading.require_inputs(&dates).await?;
     for &step in &dates {
         let loaded = async {
-            let rows = Loading { date: step, ..loading }.apply(replay).await?;
-            context.conclude(&[&table.name], step, rows, steps).await
+            let rows = Loading { date: step, ..loading }.apply(replay).await.map_err(|it| loading.discreetly(it))?;
+            context.conclude(&[&table.name], table.when, step, rows, steps).await
         };
         loaded.await.map_err(|mut problem| {
             if step != date {
@@ -83,6 +83,21 @@ pub async fn missing_input(context: &Context<'_>, table: &Table, date: BatchDate
 }
 
 impl Loading<'_> {
+    fn is_sensitive(self, column: &str) -> bool {
+        self.context.warehouse.is_sensitive(&self.table.name, column)
+    }
+
+    /// A problem with the input, without the values that it quotes if any of them may be sensitive.
+    fn discreetly(self, mut problem: Diagnostic) -> Diagnostic {
+        let named = problem.message.split('`').skip(1).step_by(2);
+        let declared = self.table.schema.iter().flat_map(|ddl| ddl.all()).map(|column| &column.name);
+        let mut columns = named.chain(declared.chain(self.table.notes.keys()).map(String::as_str));
+        if columns.any(|column| self.is_sensitive(column)) {
+            problem.message = terrace_quality::conceal(&problem.message);
+        }
+        problem
+    }
+
     /// Returns the number of rows in the batch.
     async fn apply(self, replay: bool) -> Result<u64> {
         self.forget_first_attempt().await?;

@@ -41,7 +41,7 @@ impl Day {
         self.waiting.iter().copied().find(|position| {
             let task = self.task(*position);
             self.resting.get(position).is_none_or(|(until, _)| *until <= now)
-                && !task.upstream.iter().any(is_pending)
+                && !task.upstream.iter().chain(&task.follows).any(is_pending)
                 && self.running.values().all(|other| self.task(*other).locks.is_disjoint(&task.locks))
         })
     }

@@ -114,7 +114,7 @@ impl Driver<'_> {
     async fn has_published(&self, task: &Task, date: BatchDate) -> Result<bool> {
         let warehouse = &self.run.warehouse;
         let session = warehouse.engine.begin(Access::default()).await?;
-        let context = Context::new(&warehouse.project, session.as_ref());
+        let context = Context::new(warehouse, session.as_ref());
         for write in task.writes.iter().filter(|write| write.effect != Effect::Drop) {
             if context.history(&write.table).await?.latest().is_none_or(|latest| latest < date) {
                 return Ok(false);

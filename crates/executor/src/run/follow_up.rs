@@ -40,7 +40,7 @@ impl Driver<'_> {
     pub(super) async fn obstacle(&self, task: &Task, date: BatchDate) -> Result<Option<String>> {
         let Warehouse { project, engine, .. } = &self.run.warehouse;
         let session = engine.begin(Access::default()).await?;
-        let context = Context::new(project, session.as_ref());
+        let context = Context::new(&self.run.warehouse, session.as_ref());
         if let Work::Load(name) = &task.work {
             return Ok(load::missing_input(&context, &project.tables[name], date).await?.map(|lack| lack.to_string()));
         }

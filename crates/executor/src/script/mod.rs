@@ -75,7 +75,7 @@ impl<'a> Runner<'a> {
             }
         }
         runner.run(statements).await?;
-        context.conclude(&Vec::from_iter(task.outputs()), date, runner.inserted, steps).await
+        context.conclude(&Vec::from_iter(task.outputs()), task.when, date, runner.inserted, steps).await
     }
 
     /// A script that reads the table it appends to decides for itself what a rerun adds.

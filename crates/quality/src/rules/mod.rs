@@ -37,7 +37,7 @@ use crate::{Unit, number};
 
 /// What a rule asks of the scans that rules share.
 pub enum Needs {
-    BadRows(Box<Plan>),
+    BadRows(Plan),
     /// A rule with no `measure` here runs a query of its own.
     Measure {
         scope: Count,
@@ -57,8 +57,7 @@ impl Needs {
 
 pub async fn needs(trial: &Trial<'_>) -> Result<Needs, String> {
     let Trial { subject, rule, scope, seen, .. } = trial;
-    let bad_rows = |plan| Needs::BadRows(Box::new(plan));
-    let each_row = |test: row_test::RowTest| bad_rows(test.plan(subject, rule.nulls, scope, seen));
+    let each_row = |test: row_test::RowTest| Needs::BadRows(test.plan(subject, rule.nulls, scope, seen));
     let measure = |measure| Needs::Measure { scope: scope.rows(ALWAYS), seen: scope.rows(seen), measure };
     Ok(match &rule.kind {
         RuleKind::NotNull { columns, blank } => each_row(not_null::test(&subject.columns(columns)?, *blank)?),
@@ -71,12 +70,12 @@ pub async fn needs(trial: &Trial<'_>) -> Result<Needs, String> {
         RuleKind::Length { column, min, max } => each_row(length::test(subject.column(column)?, *min, *max)?),
         RuleKind::Pattern { column, pattern } => each_row(pattern::test(subject.column(column)?, pattern)?),
         RuleKind::Expression(text) => each_row(expression::test(&trial.parse(text)?)),
-        RuleKind::Unique { columns } => bad_rows(unique::plan(&subject.columns(columns)?, rule.nulls, scope, seen)),
-        RuleKind::References(rule) => bad_rows(references::plan(trial, rule).await?),
-        RuleKind::Compare(rule) => bad_rows(compare::plan(trial, rule).await?),
-        RuleKind::Sql(text) => bad_rows(sql::plan(trial, text).await?),
+        RuleKind::Unique { columns } => Needs::BadRows(unique::plan(&subject.columns(columns)?, rule.nulls, scope, seen)),
+        RuleKind::References(rule) => Needs::BadRows(references::plan(trial, rule).await?),
+        RuleKind::Compare(rule) => Needs::BadRows(compare::plan(trial, rule).await?),
+        RuleKind::Sql(text) => Needs::BadRows(sql::plan(trial, text).await?),
         RuleKind::Zipper(chain) => {
-            bad_rows(zipper::plan(subject, chain, &subject.versions(rule.scope, trial.audit.date)?, seen)?)
+            Needs::BadRows(zipper::plan(subject, chain, &subject.versions(rule.scope, trial.audit.date)?, seen)?)
         }
         RuleKind::RowCount { .. } | RuleKind::Aggregate { .. } | RuleKind::Change(_) | RuleKind::Anomaly(_) => {
             measure(Some(baseline::measure(trial, scope, seen)?))

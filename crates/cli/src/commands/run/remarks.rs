@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 use terrace_executor::{RunReport, TaskReport, TaskStatus};
-use terrace_quality::Status;
+use terrace_quality::{RuleResult, Status};
 use terrace_store::StaleBatch;
 
 use crate::output::count;
@@ -92,14 +92,22 @@ fn of_task(task: &TaskReport, strict: bool) -> Vec<Remark<'_>> {
             let accepted = result.accepted.iter().map(|it| format!("; accepted by {}: {}", it.by, it.reason)).join("");
             let rule = format!("{}/{}", result.table, result.id);
             remarks.push(Remark {
-                text: format!("rule {rule}: {}{accepted}", result.message),
+                text: format!("rule {rule}: {}{accepted}{}", result.message, samples(result, "")),
                 sort: rule,
                 ..remark(Level::Warning, "")
             });
         }
     }
     if let (TaskStatus::Failed, Some(error)) = (task.status, &task.error) {
-        remarks.push(remark(Level::Error, error.strip_prefix("error: ").unwrap_or(error)));
+        let mut failure = remark(Level::Error, error.strip_prefix("error: ").unwrap_or(error));
+        let blocking = task.results.iter().filter(|result| result.blocks);
+        failure.text.extend(blocking.map(|result| samples(result, &format!("{}: bad rows ", result.id))));
+        remarks.push(failure);
     }
     remarks
+}
+
+/// Rows are no part of a message, which may be sent out.
+fn samples(result: &RuleResult, start: &str) -> String {
+    if result.samples.is_empty() { String::new() } else { format!("\n  {start}such as {}", result.samples) }
 }
