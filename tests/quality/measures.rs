@@ -9,7 +9,8 @@ use crate::support::Project;
 /// One row a day, the last on 4 March.
 fn series(kind: &str, values: &[&str]) -> Project {
     let last = chrono::NaiveDate::from_ymd_opt(2024, 3, 4).unwrap();
-    let mut rows = values.iter().rev().zip(last.iter_days().rev()).map(|(value, day)| format!("({value}, '{day}')"));
+    let days = std::iter::successors(Some(last), chrono::NaiveDate::pred_opt);
+    let mut rows = values.iter().rev().zip(days).map(|(value, day)| format!("({value}, '{day}')"));
     table_of("", &format!("(a {kind}) PARTITIONED BY (dt string)"), &rows.join(", "))
 }
 

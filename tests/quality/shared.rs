@@ -8,7 +8,7 @@ fn a_table_without_ddl_is_passed_over_once_it_is_seen_to_lack_the_columns() {
     let project = Project::with_settings("rules: [{not_null: [phone], tables: 'd.*'}, {row_count: {min: 1}}]");
     project.table("d.with", &daily("snapshot")).deliver(DAY, "id,phone\n1,\n");
     project.table("d.without", "load: {strategy: snapshot, from: {sql: select 1 as id}}");
-    assert_eq!(project.run(DAY).exits(1).statuses(), ["d.with|failed", "d.without|ok"]);
+    assert_eq!(project.run(DAY).exits(1).statuses(), ["d.without|ok", "d.with|failed"]);
     let results = project.json(&["quality", "--select", "d.without"]).exits(0).fields("results", &["id", "status"]);
     assert_eq!(results, ["row_count|pass"]);
 }

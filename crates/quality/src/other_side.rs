@@ -58,21 +58,30 @@ impl OtherSide {
 
     /// One of our columns and one of theirs, as SQL that is equal when their values are.
     pub fn pair(&self, trial: &Trial, ours: &str, theirs: &str) -> Result<[String; 2], String> {
-        let columns = [trial.subject.column(ours)?, self.column(theirs)?];
-        // Left to itself, SQL would find '1.5' equal to 1 in a join, and '1.50' unlike 1.5 in a union.
-        let read_as = match columns.map(|column| &column.kind) {
-            [Type::String, typed] | [typed, Type::String] => match typed {
-                Type::Float | Type::Double | Type::Boolean => Some(typed.clone()),
-                Type::Date | Type::Timestamp => Some(Type::Timestamp),
-                _ => typed.exact_digits().map(|_| Type::Decimal { precision: 38, scale: 18 }),
-            },
+        let (ours, theirs) = (trial.subject.column(ours)?, self.column(theirs)?);
+        let text_beside = |text: &Column, other: &Column| match text.kind {
+            Type::String => spelled_as(&quote_name(&text.name), &other.kind),
             _ => None,
         };
-        Ok(columns.map(|column| match (&read_as, quote_name(&column.name)) {
-            (Some(kind), name) => format!("coalesce(CAST(CAST({name} AS {kind}) AS STRING), CAST({name} AS STRING))"),
-            (None, name) => comparable(&name, &column.kind),
-        }))
+        // Left to itself, SQL would find '1.5' equal to 1 in a join, and '1.50' unlike 1.5 in a union.
+        let spelled = |typed: &Column| format!("CAST({} AS STRING)", quote_name(&typed.name));
+        Ok(match (text_beside(ours, theirs), text_beside(theirs, ours)) {
+            (Some(text), _) => [text, spelled(theirs)],
+            (_, Some(text)) => [spelled(ours), text],
+            _ => [ours, theirs].map(|column| comparable(&quote_name(&column.name), &column.kind)),
+        })
     }
+}
+
+/// Text in the spelling of a type if it is exactly a value of that type, and else as it is.
+fn spelled_as(text: &str, kind: &Type) -> Option<String> {
+    let finest = match kind {
+        Type::Float | Type::Double | Type::Boolean => kind.clone(),
+        Type::Date | Type::Timestamp => Type::Timestamp,
+        _ => kind.exact_digits().map(|_| Type::Decimal { precision: 38, scale: 18 })?,
+    };
+    let value = format!("CAST({text} AS {kind})");
+    Some(format!("if({value} = CAST({text} AS {finest}), CAST({value} AS STRING), {text})"))
 }
 
 pub fn in_words(origin: &Origin) -> String {

@@ -70,7 +70,9 @@ pub async fn needs(trial: &Trial<'_>) -> Result<Needs, String> {
         RuleKind::Length { column, min, max } => each_row(length::test(subject.column(column)?, *min, *max)?),
         RuleKind::Pattern { column, pattern } => each_row(pattern::test(subject.column(column)?, pattern)?),
         RuleKind::Expression(text) => each_row(expression::test(&trial.parse(text)?)),
-        RuleKind::Unique { columns } => Needs::BadRows(unique::plan(&subject.columns(columns)?, rule.nulls, scope, seen)),
+        RuleKind::Unique { columns } => {
+            Needs::BadRows(unique::plan(&subject.columns(columns)?, rule.nulls, scope, seen))
+        }
         RuleKind::References(rule) => Needs::BadRows(references::plan(trial, rule).await?),
         RuleKind::Compare(rule) => Needs::BadRows(compare::plan(trial, rule).await?),
         RuleKind::Sql(text) => Needs::BadRows(sql::plan(trial, text).await?),
