@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod alerts;
+mod check;
 mod command_line;
 mod delta;
 mod demo;

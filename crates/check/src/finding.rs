@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 
+use itertools::Itertools;
 use terrace_messages::Message;
 use terrace_sql::Span;
 
-use crate::Manual;
+use crate::{Downstream, Hidden, Manual};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -25,6 +26,11 @@ pub struct Finding {
     pub notes: Vec<Message>,
     /// Other places that have a part in it.
     pub related: Vec<(Span, Message)>,
+    /// What a breaking change reaches from here.
+    pub downstream: Option<Downstream>,
+    pub hidden: Option<Hidden>,
+    /// Other rules, each with a place in which this finding stands for theirs.
+    pub(crate) replaces: Vec<(&'static str, Span)>,
 }
 
 /// With its rule, what identifies a finding from one version of a project to the next: the table written, then the
@@ -82,11 +88,24 @@ impl Findings {
             help: None,
             notes: Vec::new(),
             related: Vec::new(),
+            downstream: None,
+            hidden: None,
+            replaces: Vec::new(),
         })
     }
 }
 
 impl Finding {
+    /// From the project's folder, with `/`.
+    pub fn file(&self) -> &str {
+        &self.span.source.path
+    }
+
+    /// Its rule and subject, as a line of the baseline.
+    pub(crate) fn identity(&self) -> String {
+        [self.rule.name].into_iter().chain(self.subject.0.iter().flat_map(|name| name.split_whitespace())).join(" ")
+    }
+
     /// The way out.
     pub(crate) fn help(&mut self, help: Message) -> &mut Self {
         self.help = Some(help);

@@ -1,7 +1,7 @@
 //! Rules' doc comments as pages.
 
 use itertools::Itertools;
-use terrace_messages::{Language, message};
+use terrace_messages::{Language, Message, message};
 use terrace_sql::{Diagnostic, nearest};
 
 use crate::Manual;
@@ -25,11 +25,6 @@ impl Manual {
         rules::all().map(|(_, rule)| rule.manual()).find(|manual| manual.name == name)
     }
 
-    /// The rule that a name of no rule was probably meant for.
-    pub(crate) fn nearest(name: &str) -> Option<&'static str> {
-        nearest(name, rules::all().map(|(_, rule)| rule.manual().name))
-    }
-
     pub(crate) fn named(name: &str, language: Language) -> Result<&'static Self, Diagnostic> {
         Self::find(name).ok_or_else(|| {
             Diagnostic::new(message!("no-such-rule", rule = name).text(language))
@@ -37,8 +32,10 @@ impl Manual {
         })
     }
 
-    pub(crate) fn suggestion(name: &str) -> terrace_messages::Message {
-        Self::nearest(name).map_or_else(|| message!("no-such-rule-help"), |near| message!("rule-meant", rule = near))
+    /// The way out for a name that is no rule's.
+    pub(crate) fn suggestion(name: &str) -> Message {
+        let near = nearest(name, rules::all().map(|(_, rule)| rule.manual().name));
+        near.map_or_else(|| message!("no-such-rule-help"), |near| message!("name-meant", name = near))
     }
 
     fn text(&self) -> impl Iterator<Item = &'static str> {

@@ -15,7 +15,11 @@ pub(crate) struct Model<'a> {
     pub base: Option<&'a Model<'a>>,
 }
 
-impl Model<'_> {
+impl<'a> Model<'a> {
+    pub fn new(survey: &'a Survey, analysis: &'a Analysis, base: Option<&'a Self>) -> Self {
+        Self { survey, analysis, lineage: &analysis.lineage, base }
+    }
+
     /// `db.table`.
     pub fn table(&self, table: TableId) -> String {
         self.analysis.name(table).to_string()

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use terrace_messages::Language;
 use terrace_sql::Diagnostic;
 
+use crate::check::Check;
 #[cfg(feature = "warehouse")]
 use crate::commands::ProjectCommand;
 use crate::lineage::Question;
@@ -25,7 +26,7 @@ pub struct Args {
     #[arg(short = 'C', value_name = "DIR", default_value = ".", global = true, display_order = 100)]
     pub folder: PathBuf,
 
-    /// How results are printed; csv is for `query`, and those after it for `lineage` [default: text]
+    /// How results are printed; csv is for `query`, mermaid to xlsx for `lineage`, and markdown to baseline for `check` [default: text]
     #[arg(long, value_enum, global = true, display_order = 101)]
     format: Option<Format>,
 
@@ -41,6 +42,8 @@ pub struct Args {
 pub enum Command {
     /// Show where tables and columns come from and go to, in any folder of scripts
     Lineage(Question),
+    /// Find mistakes, departures from the standards and breaking changes, before they are merged
+    Check(Check),
     /// Look at the folder's scripts and write a terrace.yaml
     Init,
     /// Write a sample warehouse, run its days and show the result
@@ -79,6 +82,7 @@ impl Args {
     pub fn format(&self) -> Result<Format, Diagnostic> {
         let (further, file): (&[Format], _) = match &self.command {
             Command::Lineage(question) => (question.further_formats(), question.output.as_deref()),
+            Command::Check(_) => (Check::FURTHER_FORMATS, None),
             #[cfg(feature = "warehouse")]
             Command::OnProject(ProjectCommand::Query(_)) => (&[Format::Csv], None),
             _ => (&[], None),
@@ -88,6 +92,8 @@ impl Args {
         if !allowed.contains(&format) {
             let cause = match format {
                 Format::Csv => "only `query` prints csv".to_owned(),
+                Format::Markdown => "this command does not print markdown".to_owned(),
+                _ if Check::FURTHER_FORMATS.contains(&format) => format!("only `check` prints {format}"),
                 _ => format!("only a graph of `lineage` can be written as {format}"),
             };
             return Err(Diagnostic::new(cause).help(format!("give --format one of: {}", allowed.iter().join(", "))));

@@ -1,6 +1,7 @@
 //! The `terrace` binary: arguments in, output out, no logic.
 
 mod args;
+mod check;
 #[cfg(feature = "warehouse")]
 mod commands;
 #[cfg(feature = "warehouse")]
@@ -42,6 +43,7 @@ fn run_and_exit(args: Args) {
 fn dispatch(args: Args) -> Result<Exit, Stop> {
     let (format, language) = (args.format()?, args.language());
     match args.command {
+        Command::Check(check) => check.show(&args.folder, format, language),
         Command::Lineage(question) => question.show(&args.folder, format),
         Command::Init => output::print(&init::write_settings(&args.folder)?, format),
         #[cfg(feature = "warehouse")]

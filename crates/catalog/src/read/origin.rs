@@ -69,7 +69,8 @@ pub(super) fn origin(node: Node<'_>, variables: &Variables) -> Option<Origin> {
         return Some(Origin::Table { name: value.table_name()?, span: value.span() });
     }
     let text = value.text_span()?;
-    value.keep(Query::parse_filled(&text, variables).map_err(explain_date))?;
+    // The query is kept whatever is wrong with it, so that `check` knows the table's writer and can judge the text.
+    value.keep(Query::parse_filled(&text, variables).map_err(explain_date));
     Some(Origin::Sql(text))
 }
 

@@ -4,12 +4,15 @@ mod alerts;
 mod breaking;
 mod documentation;
 mod governed;
+mod indicators;
 mod layering;
 mod lineage;
 mod naming;
 mod parse;
 mod sensitive;
 mod traps;
+
+pub(crate) use parse::BadSuppression;
 
 use crate::rule::Rule;
 
@@ -37,6 +40,7 @@ pub(crate) const GROUPS: &[Group] = &[
     Group { title: "Documentation", needs: Needs::Layers, rules: documentation::RULES },
     Group { title: "Sensitive", needs: Needs::Nothing, rules: sensitive::RULES },
     Group { title: "Alerts", needs: Needs::Nothing, rules: alerts::RULES },
+    Group { title: "Indicators", needs: Needs::Nothing, rules: indicators::RULES },
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = (&'static Group, &'static dyn Rule)> {

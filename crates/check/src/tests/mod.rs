@@ -1,5 +1,10 @@
+mod adoption;
 mod alerts;
+mod breaking;
+mod indicators;
 mod manual;
+mod output;
+mod parse;
 mod standards;
 
 use std::fs;
@@ -8,35 +13,56 @@ use tempfile::TempDir;
 use terrace_catalog::Survey;
 use terrace_messages::Language;
 
-use crate::{Finding, Review};
+use crate::{Base, Finding, Request, Review, View};
 
+/// A later file replaces an earlier one of the same path, and an empty one deletes it.
 type Files<'a> = &'a [(&'a str, &'a str)];
 
-/// A later file replaces an earlier one of the same path.
 fn folder(files: Files) -> TempDir {
     let folder = TempDir::new().unwrap();
     for (path, text) in files {
         let file = folder.path().join(path);
         fs::create_dir_all(file.parent().unwrap()).unwrap();
-        fs::write(file, text).unwrap();
+        fs::write(&file, text).unwrap();
+        if text.is_empty() {
+            fs::remove_file(file).unwrap();
+        }
     }
     folder
 }
 
-/// What is reported in a folder of these files. Each is worded in both languages, so that a missing message fails.
+/// Of `files`, or with `edits`, of that change to them. It is worded in both languages, so a missing message fails.
+#[track_caller]
+fn review(files: Files, edits: Option<Files>) -> Review {
+    let before = |path| files.iter().rfind(|file| file.0 == path).map(|file| file.1.as_bytes().to_vec());
+    let base = edits.map(|edits| Base::from_files(edits.iter().map(|it| (it.0.to_owned(), before(it.0))).collect()));
+    let folder = folder(&[files, edits.unwrap_or_default()].concat());
+    let request = Request { base: base.as_ref(), compares_edges: true, ..Request::default() };
+    let review = Review::of(&Survey::open(folder.path()).unwrap(), request).unwrap();
+    Language::ALL.into_iter().for_each(|language| _ = View { review: &review, language, all: true }.text());
+    review
+}
+
+/// What is reported in a folder of these files.
 #[track_caller]
 pub(crate) fn findings(files: Files) -> Vec<Finding> {
-    let findings = Review::of(&Survey::open(folder(files).path()).unwrap()).findings;
-    for (finding, language) in findings.iter().flat_map(|it| Language::ALL.map(|language| (it, language))) {
-        let labels = finding.related.iter().map(|(_, label)| label);
-        let messages = [&finding.message].into_iter().chain(&finding.help).chain(&finding.notes).chain(labels);
-        messages.for_each(|message| assert!(!message.text(language).is_empty()));
-    }
-    findings
+    review(files, None).reported().cloned().collect()
 }
 
 /// The same, each as `file:line rule subject`.
 #[track_caller]
 pub(crate) fn found(files: Files) -> Vec<String> {
-    findings(files).iter().map(|it| format!("{} {} {}", it.span, it.rule.name, it.subject.0.join(" "))).collect()
+    findings(files).iter().map(spell).collect()
 }
+
+/// What a change introduces, in the same form.
+#[track_caller]
+pub(crate) fn introduced(files: Files, edits: Files) -> Vec<String> {
+    review(files, Some(edits)).reported().map(spell).collect()
+}
+
+fn spell(finding: &Finding) -> String {
+    format!("{} {}", finding.span, finding.identity())
+}
+
+const NOTHING: [&str; 0] = [];

@@ -89,6 +89,8 @@ struct Reader<'a> {
     folder: Folder,
     variables: Variables,
     is_detailed: bool,
+    /// Whether the queries of quality rules are read too.
+    checks_rules: bool,
 }
 
 /// Every step, linked and traced.
@@ -158,14 +160,14 @@ impl<'a> Reader<'a> {
     fn detailed(project: &'a Project, files: &'a [SurveyedFile]) -> Self {
         let folder = Folder::new(files.iter().map(|file| file.source.clone()));
         let (variables, dialect) = (project.symbolic_variables(), Some(Dialect::Hive));
-        Self { project, files, dialect, problems: &[], folder, variables, is_detailed: true }
+        Self { project, files, dialect, problems: &[], folder, variables, is_detailed: true, checks_rules: false }
     }
 
     fn new(survey: &'a Survey, is_detailed: bool) -> Self {
         let reader = Self::detailed(&survey.project, &survey.files);
         let dialect = survey.dialect.or(reader.dialect.filter(|_| survey.is_configured));
         let variables = if is_detailed { reader.variables } else { survey.variables.clone() };
-        Self { dialect, problems: &survey.problems, variables, is_detailed, ..reader }
+        Self { dialect, problems: &survey.problems, variables, is_detailed, checks_rules: is_detailed, ..reader }
     }
 
     /// In the order of the survey's files.
@@ -211,6 +213,9 @@ impl<'a> Reader<'a> {
         units.sort_by(|one, other| one.name.cmp(&other.name));
         drop_included(&mut units);
         units.extend(described.values().filter_map(|table| load::unit(table, self)));
+        if self.checks_rules {
+            units.extend(described.values().filter_map(|table| read::rule_queries(table, self)));
+        }
         paths::resolve(&mut units);
 
         let mut steps = Vec::with_capacity(units.iter().map(|unit| unit.steps.len()).sum());

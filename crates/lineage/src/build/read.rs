@@ -4,10 +4,10 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
-use terrace_catalog::SurveyedFile;
+use terrace_catalog::{RuleKind, SurveyedFile, Table, When};
 use terrace_extract::{Call, Folder, Rows, Store, Transfer, extract};
 use terrace_sql::limits::with_stack;
-use terrace_sql::{Dialect, Reading, Refusal, Span, StatementKind, TableRef, read_session};
+use terrace_sql::{Dialect, Reading, Refusal, Source, Span, StatementKind, TableRef, read_session};
 
 use super::{Reader, Unit};
 use crate::script::resolver;
@@ -27,6 +27,21 @@ pub(super) fn file(file: &SurveyedFile, reader: &Reader, dialect: Dialect) -> Un
         found.transfers.into_iter().for_each(|transfer| unit.add_transfer(transfer, dialect));
         unit
     })
+}
+
+/// The whole queries of a table's quality rules. They fill nothing, but what they name is in use.
+pub(super) fn rule_queries(table: &Table, reader: &Reader) -> Option<Unit> {
+    let mut queries = table.rules.iter().filter(|rule| !rule.is_shared).filter_map(|rule| rule.kind.query()).peekable();
+    queries.peek()?;
+    let mut unit = Unit::new(format!("rules of {}", table.name), When::Manual, reader.is_detailed);
+    let mut variables = reader.variables.clone();
+    variables.set(RuleKind::ROWS, format!("(SELECT * FROM {})", table.name.quoted()));
+    for text in queries {
+        let sql = vec![Source::part(&text.source.path, text.text(), text.line() - 1)];
+        let call = Call { sql, database: None, variables: variables.clone(), dialect: None };
+        with_stack(|| unit.read(&call, Dialect::Hive, Unit::add_statement));
+    }
+    Some(unit)
 }
 
 /// A statement that a script runs in several branches is still one statement.

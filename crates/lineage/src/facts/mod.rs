@@ -24,7 +24,8 @@ use crate::{Lineage, TableId};
 pub struct Analysis {
     /// It also has the tables that are only dropped, emptied, or read by a bare `SELECT`.
     pub lineage: Lineage,
-    /// Every file in order of path, then every load. A file that another runs is part of that one.
+    /// Every file in order of path, then every load, then the queries of each table's rules.
+    /// A file that another runs is part of that one.
     pub jobs: Vec<Job>,
     /// By [`TableId`].
     pub tables: Vec<TableFacts>,
