@@ -16,6 +16,7 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 mod ticks;
+mod trends;
 
 use std::path::PathBuf;
 
@@ -32,6 +33,7 @@ pub use results::{SLA, StoredResult};
 use sea_orm::{DatabaseConnection, DatabaseTransaction, DbErr};
 use serde::de::DeserializeOwned;
 pub use stale::StaleBatch;
+pub use trends::Tally;
 
 /// Clones share one connection. A write is durable when its call returns.
 #[derive(Clone, Debug)]

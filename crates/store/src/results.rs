@@ -27,6 +27,9 @@ const COLUMNS: [&str; 10] =
 pub struct StoredResult {
     pub date: String,
     pub measured_at: DateTime<Utc>,
+    /// Whether a task found it in what it was about to publish.
+    #[serde(skip)]
+    pub is_from_task: bool,
     #[serde(flatten)]
     pub result: RuleResult,
 }
@@ -80,14 +83,14 @@ impl Store {
         self.commit(transaction, written).await
     }
 
-    async fn read_results(&self, select: Select<Entity>) -> Result<Vec<StoredResult>> {
+    pub(crate) async fn read_results(&self, select: Select<Entity>) -> Result<Vec<StoredResult>> {
         let select = select.order_by_asc(Column::Date).order_by_asc(Column::TableName).order_by_asc(Column::Id);
         let rows = select.all(&self.database).await;
         rows.and_then(|rows| rows.into_iter().map(stored).try_collect()).map_err(|cause| self.explain(cause))
     }
 }
 
-fn standing_between(from: &str, to: &str) -> Select<Entity> {
+pub(crate) fn standing_between(from: &str, to: &str) -> Select<Entity> {
     Entity::find().filter(Column::Date.between(from, to)).filter(Column::Superseded.eq(false))
 }
 
@@ -108,7 +111,7 @@ fn stored(row: Model) -> Result<StoredResult, DbErr> {
     ];
     fields.extend(COLUMNS.into_iter().map(str::to_owned).zip(values));
     let result = serde_json::from_value(fields.into()).map_err(damaged)?;
-    Ok(StoredResult { date: row.date, measured_at: row.measured_at, result })
+    Ok(StoredResult { date: row.date, measured_at: row.measured_at, is_from_task: row.task_id.is_some(), result })
 }
 
 pub(crate) struct Audit<'a> {

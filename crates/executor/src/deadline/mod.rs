@@ -93,7 +93,12 @@ impl<'a> Watch<'a> {
                     (Some(result), Some(earlier)) if result == earlier.result => deadlines.results.push(earlier),
                     (Some(result), _) => {
                         news.push(result.clone());
-                        deadlines.results.push(StoredResult { date: text.clone(), measured_at: self.now, result });
+                        deadlines.results.push(StoredResult {
+                            date: text.clone(),
+                            measured_at: self.now,
+                            is_from_task: false,
+                            result,
+                        });
                     }
                 }
             }

@@ -1,0 +1,18 @@
+//! Quality scores, and the morning report.
+//!
+//! [`gather`] reads a project and its store into a [`Report`], which is plain data and is also the JSON format. `page`
+//! words a report in one language, and `write` puts that in each format. Only `gather` does any I/O.
+
+mod action;
+mod gather;
+mod model;
+mod page;
+mod score;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub use gather::{Error, Request, gather};
+pub use model::Report;
+pub use page::finding;
