@@ -8,8 +8,16 @@ use rust_xlsxwriter::{Color, Format, Workbook, XlsxError};
 const MAX_ROWS: usize = (1 << 20) - 1;
 const MAX_CELL_UNITS: usize = 32_767;
 
-#[derive(Default)]
-pub struct Sheets(Workbook);
+pub struct Sheets {
+    book: Workbook,
+    max_rows: usize,
+}
+
+impl Default for Sheets {
+    fn default() -> Self {
+        Self { book: Workbook::new(), max_rows: MAX_ROWS }
+    }
+}
 
 /// Text is stored as a string, so it is never a formula.
 pub enum SheetCell {
@@ -29,7 +37,7 @@ impl Sheets {
         let mut rows = rows.peekable();
         for number in 1.. {
             let name = if number == 1 { name.to_owned() } else { format!("{name} {number}") };
-            self.add_one(&name, headings, rows.by_ref().take(MAX_ROWS)).map_err(io::Error::other)?;
+            self.add_one(&name, headings, rows.by_ref().take(self.max_rows)).map_err(io::Error::other)?;
             if rows.peek().is_none() {
                 break;
             }
@@ -38,7 +46,7 @@ impl Sheets {
     }
 
     pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
-        out.write_all(&self.0.save_to_buffer().map_err(io::Error::other)?)
+        out.write_all(&self.book.save_to_buffer().map_err(io::Error::other)?)
     }
 
     fn add_one<C: Into<SheetCell>>(
@@ -48,7 +56,7 @@ impl Sheets {
         rows: impl Iterator<Item = Vec<C>>,
     ) -> Result<(), XlsxError> {
         let style = Format::new().set_bold().set_text_wrap().set_background_color(Color::RGB(0xDDE8F3));
-        let sheet = self.0.add_worksheet();
+        let sheet = self.book.add_worksheet();
         sheet.set_name(name)?.set_freeze_panes(1, 0)?.set_row_height(0, 32)?;
         for (column, (heading, width)) in (0..).zip(headings) {
             sheet.write_string_with_format(0, column, heading, &style)?.set_column_width(column, *width)?;
@@ -94,4 +102,18 @@ fn fitted(text: String) -> String {
         return text;
     }
     format!("{}{MARK}", &text[..text.floor_char_boundary(MAX_CELL_UNITS - MARK.len())])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_that_do_not_fit_go_on_to_further_sheets() {
+        for (rows, expected) in [(0, &["a"][..]), (2, &["a"]), (3, &["a", "a 2"]), (5, &["a", "a 2", "a 3"])] {
+            let mut sheets = Sheets { max_rows: 2, ..Sheets::default() };
+            sheets.add("a", &[("n".to_owned(), 9)], (0..rows).map(|row| vec![f64::from(row)])).unwrap();
+            assert_eq!(sheets.book.worksheets().iter().map(|sheet| sheet.name()).collect::<Vec<_>>(), expected);
+        }
+    }
 }
