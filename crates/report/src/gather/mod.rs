@@ -39,7 +39,7 @@ pub enum Error {
 
 impl From<terrace_store::Error> for Error {
     fn from(error: terrace_store::Error) -> Self {
-        Self::Failed(Diagnostic::new(error.to_string()))
+        Self::Failed(error.into())
     }
 }
 
