@@ -10,7 +10,7 @@ use terrace_store::{RunStatus, Store, TaskStatus};
 
 use crate::concerns::concerns;
 use crate::deadline::Watch;
-use crate::journal::{Journal, stored};
+use crate::journal::Journal;
 use crate::{Result, Warehouse};
 
 impl Warehouse {
@@ -30,7 +30,7 @@ impl Warehouse {
         let is_news = |result: &&RuleResult| date <= self.today() && !held_back.contains(&result.table);
         let news: Vec<_> = results.iter().filter(is_news).cloned().collect();
         let concerns = concerns(&self.project, graph, &news);
-        journal.store.record_results(&run.id, &text, &news, &concerns).await.map_err(stored)?;
+        journal.store.record_results(&run.id, &text, &news, &concerns).await?;
 
         let deadlines = Watch::new(self, &journal, graph).look(Some((date, date)), None).await?.results;
         results.extend(deadlines.into_iter().map(|it| it.result).filter(|result| tables.contains(&result.table)));
@@ -44,7 +44,7 @@ async fn keep_acceptances(store: &Store, date: &str, results: &mut [RuleResult])
     if results.iter().all(|result| !result.blocks) {
         return Ok(());
     }
-    let earlier = store.results(date, date).await.map_err(stored)?.into_iter().map(|it| it.result);
+    let earlier = store.results(date, date).await?.into_iter().map(|it| it.result);
     for earlier in earlier.filter(|result| result.accepted.is_some()) {
         let verdict = |it: &RuleResult| (it.table.clone(), it.id.clone(), it.status, it.value);
         if let Some(same) = results.iter_mut().find(|result| verdict(result) == verdict(&earlier)) {
@@ -56,7 +56,7 @@ async fn keep_acceptances(store: &Store, date: &str, results: &mut [RuleResult])
 
 /// The tables whose task has failed or was blocked on the date, and has never published it.
 async fn held_back<'a>(store: &Store, graph: &'a TaskGraph, date: &str) -> Result<HashSet<&'a TableName>> {
-    let batches = store.batches(date, date).await.map_err(stored)?.into_iter();
+    let batches = store.batches(date, date).await?.into_iter();
     let stopped = batches.filter(|batch| batch.published_at.is_none() && batch.status != TaskStatus::Skipped);
     let stopped: HashSet<_> = stopped.map(|batch| batch.task).collect();
     Ok(graph.tasks().iter().filter(|task| stopped.contains(&task.name)).flat_map(|task| task.outputs()).collect())

@@ -68,11 +68,11 @@ impl Journal {
         for receipt in warehouse.engine.receipts().await? {
             journal.record_publish(&receipt).await?;
         }
-        for id in journal.store.unfinished_runs().await.map_err(stored)? {
+        for id in journal.store.unfinished_runs().await? {
             let path = runs_folder(project).join(&id);
             // A run that has ended since it was listed has no file any more.
             if File::open(&path).is_ok_and(|lock| lock.try_lock().is_ok()) {
-                journal.store.finish_run(&id, RunStatus::Interrupted).await.map_err(stored)?;
+                journal.store.finish_run(&id, RunStatus::Interrupted).await?;
                 _ = fs::remove_file(path);
             }
         }
@@ -84,19 +84,19 @@ impl Journal {
         let path = folder.join(&id);
         let alive = fs::create_dir_all(&folder).and_then(|()| File::create(&path));
         let alive = alive.and_then(|file| file.lock().map(|()| file)).map_err(cannot_write(&path))?;
-        self.store.start_run(&id, command).await.inspect_err(|_| _ = fs::remove_file(&path)).map_err(stored)?;
+        self.store.start_run(&id, command).await.inspect_err(|_| _ = fs::remove_file(&path))?;
         Ok(OpenRun { id, path, alive })
     }
 
     pub async fn finish_run(&self, run: OpenRun, status: RunStatus) -> Result<()> {
-        self.store.finish_run(&run.id, status).await.map_err(stored)?;
+        self.store.finish_run(&run.id, status).await?;
         fs::remove_file(&run.path).map_err(cannot_write(&run.path))
     }
 
     /// The attempts that runs which are still going have started, whether or not those have ended.
     pub async fn starts(&self) -> Result<Vec<Start>> {
         let folder = runs_folder(&self.warehouse.project);
-        let runs = self.store.unfinished_runs().await.map_err(stored)?;
+        let runs = self.store.unfinished_runs().await?;
         let files = runs.iter().filter_map(|id| File::open(folder.join(id)).ok());
         let lines = files.flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
         Ok(lines.filter_map(|line| serde_json::from_str(&line).ok()).collect())
@@ -109,11 +109,11 @@ impl Journal {
             Published::ByTask(records) => {
                 for record in records {
                     let record = TaskRecord { written: receipt.versions.clone(), ..record };
-                    self.store.record_task(&record).await.map_err(stored)?;
+                    self.store.record_task(&record).await?;
                 }
             }
             Published::ByHand { changes } => {
-                self.store.record_changes(&changes, &receipt.versions).await.map_err(stored)?;
+                self.store.record_changes(&changes, &receipt.versions).await?;
             }
         }
         Ok(self.warehouse.engine.acknowledge(receipt).await?)
@@ -138,8 +138,4 @@ fn cannot_write(path: &Path) -> impl Fn(std::io::Error) -> Diagnostic {
         Diagnostic::new(format!("cannot write {}: {cause}", path.display()))
             .help("check the disk and the folder's permissions, or set `state` to another folder")
     }
-}
-
-pub fn stored(error: terrace_store::Error) -> Diagnostic {
-    Diagnostic::new(error.to_string())
 }

@@ -39,7 +39,7 @@ use terrace_store::Store;
 pub use terrace_store::{Clock, TaskStatus};
 use tokio::sync::OnceCell;
 
-use crate::journal::{Journal, prepare_state_folder, stored};
+use crate::journal::{Journal, prepare_state_folder};
 
 #[derive(Debug)]
 pub enum Error {
@@ -113,7 +113,7 @@ impl Warehouse {
     pub async fn store(&self) -> Result<Store> {
         let open = || async {
             prepare_state_folder(&self.project)?;
-            Store::open(self.project.state.join("terrace.db"), self.clock.clone()).await.map_err(stored)
+            Ok(Store::open(self.project.state.join("terrace.db"), self.clock.clone()).await?)
         };
         self.store.get_or_try_init(open).await.cloned()
     }

@@ -9,7 +9,6 @@ use terrace_quality::{RuleResult, in_a_result, not_computed};
 use crate::auditing::Stage;
 use crate::context::Context;
 use crate::due::{is_due, when_due};
-use crate::journal::stored;
 use crate::{Error, Result, Warehouse};
 
 #[derive(Serialize)]
@@ -50,7 +49,7 @@ impl Warehouse {
             }
         }
 
-        self.store().await?.keep_measures(&measures).await.map_err(stored)?;
+        self.store().await?.keep_measures(&measures).await?;
         self.record_audit(&graph, date, &names, &mut results).await?;
         Ok(QualityReport { date, results })
     }

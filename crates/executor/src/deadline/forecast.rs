@@ -13,7 +13,6 @@ use super::verdict::spell_length;
 use super::{Batches, Promise, Watch};
 use crate::Result;
 use crate::concerns::concern;
-use crate::journal::stored;
 
 /// A task's usual time is the median of so many of its last publishes.
 const RUNS_CONSIDERED: u64 = 7;
@@ -62,7 +61,7 @@ impl Watch<'_> {
                 spell_length(left.unwrap_or_default()),
             );
             let concern = concern(project, self.graph, &table.name);
-            self.journal.store.record_forecast(&date.to_string(), &concern, &message).await.map_err(stored)?;
+            self.journal.store.record_forecast(&date.to_string(), &concern, &message).await?;
             let (table, critical_task) = (table.name.to_string(), task.name.clone());
             forecasts.push(Forecast { table, date, deadline: *deadline, expected_at, critical_task, message });
         }
@@ -91,7 +90,7 @@ impl Watch<'_> {
     }
 
     async fn usual_time(&self, task: &Task) -> Result<Option<TimeDelta>> {
-        let mut times = self.journal.store.recent_run_times(&task.name, RUNS_CONSIDERED).await.map_err(stored)?;
+        let mut times = self.journal.store.recent_run_times(&task.name, RUNS_CONSIDERED).await?;
         times.sort();
         Ok(times.get(times.len() / 2).copied())
     }

@@ -15,7 +15,7 @@ use terrace_store::{Batch, StoredResult};
 pub use self::forecast::Forecast;
 use crate::concerns::concerns;
 use crate::due::{any_is_due, scheduled_writers};
-use crate::journal::{Journal, stored};
+use crate::journal::Journal;
 use crate::{Error, Result, Warehouse};
 
 #[derive(Debug, Default)]
@@ -81,9 +81,9 @@ impl<'a> Watch<'a> {
         let (store, mut deadlines) = (&self.journal.store, Deadlines::default());
         for (date, promises) in self.promises(within).await? {
             let text = date.to_string();
-            let batches = store.batches(&text, &text).await.map_err(stored)?;
+            let batches = store.batches(&text, &text).await?;
             let batches: Batches = batches.into_iter().map(|batch| (batch.task.clone(), batch)).collect();
-            let earlier = store.deadline_results(&text, &text).await.map_err(stored)?;
+            let earlier = store.deadline_results(&text, &text).await?;
             let mut earlier: HashMap<_, _> = earlier.into_iter().map(|it| (it.result.table.clone(), it)).collect();
             let (mut news, mut pending) = (Vec::new(), Vec::new());
             for promise in promises {
@@ -104,7 +104,7 @@ impl<'a> Watch<'a> {
             }
             if !news.is_empty() {
                 let concerns = concerns(&self.warehouse.project, self.graph, &news);
-                store.record_deadlines(&text, &news, &concerns).await.map_err(stored)?;
+                store.record_deadlines(&text, &news, &concerns).await?;
             }
             if let Some(jobs) = jobs {
                 deadlines.forecasts.extend(self.forecast(date, &pending, &batches, jobs).await?);
@@ -117,7 +117,7 @@ impl<'a> Watch<'a> {
         let project = &*self.warehouse.project;
         let mut judged = HashMap::<TableName, Vec<BatchDate>>::new();
         if let Some((from, to)) = within.filter(|_| self.warehouse.has_deadlines()) {
-            for it in self.journal.store.deadline_results(&from.to_string(), &to.to_string()).await.map_err(stored)? {
+            for it in self.journal.store.deadline_results(&from.to_string(), &to.to_string()).await? {
                 judged.entry(it.result.table).or_default().extend(project.calendar.parse(&it.date).ok());
             }
         }
@@ -143,7 +143,7 @@ impl<'a> Watch<'a> {
     async fn last_due(&self, writers: &[(usize, &Task)], date: BatchDate) -> Result<BatchDate> {
         let mut earlier = std::iter::successors(Some(date), |date| Some(date.plus(-1)));
         let due = earlier.find(|date| any_is_due(writers, *date)).unwrap_or(date);
-        let has_begun = due == date || self.journal.store.has_attempts_until(&due.to_string()).await.map_err(stored)?;
+        let has_begun = due == date || self.journal.store.has_attempts_until(&due.to_string()).await?;
         Ok(if has_begun { due } else { date })
     }
 }

@@ -13,7 +13,7 @@ use tokio::task::{Id, JoinError, JoinSet};
 use super::decide::{Decision, Wanted};
 use super::{Driver, Event, TaskReport};
 use crate::attempt::{Attempt, Outcome, Setback};
-use crate::journal::{Start, stored};
+use crate::journal::Start;
 use crate::{Error, Result};
 
 pub(super) struct Day {
@@ -50,7 +50,7 @@ impl Day {
 impl Driver<'_> {
     pub(super) async fn day(&mut self, graph: Arc<TaskGraph>, date: BatchDate, wanted: &Wanted) -> Result<(), Error> {
         let selected = graph.select(&self.run.warehouse.project, &self.request.select).map_err(Error::usage)?;
-        let before = self.run.journal.store.batches(&date.to_string(), &date.to_string()).await.map_err(stored)?;
+        let before = self.run.journal.store.batches(&date.to_string(), &date.to_string()).await?;
         let mut day = Day {
             graph,
             date,

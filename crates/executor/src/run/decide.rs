@@ -13,7 +13,6 @@ use super::follow_up::{builds_on_itself, goes_stale};
 use crate::Result;
 use crate::attempt::Setback;
 use crate::context::Context;
-use crate::journal::stored;
 
 /// Which of the selected tasks a date is run for.
 pub enum Wanted {
@@ -60,9 +59,7 @@ impl Driver<'_> {
         let inputs_changed = upstream().any(|report| report.status != TaskStatus::Skipped)
             || task.upstream.iter().any(|earlier| is_replayed(day.task(*earlier)));
         Ok(match wanted {
-            Wanted::Stale => {
-                self.run.journal.store.has_changed_input(&task.name, &day.date.to_string()).await.map_err(stored)?
-            }
+            Wanted::Stale => self.run.journal.store.has_changed_input(&task.name, &day.date.to_string()).await?,
             _ if is_replayed(task) && !inputs_changed => false,
             Wanted::All => true,
             Wanted::AfterReplay(published) => {
@@ -120,6 +117,6 @@ impl Driver<'_> {
                 return Ok(false);
             }
         }
-        self.run.journal.store.has_published(&task.name, &date.to_string()).await.map_err(stored)
+        Ok(self.run.journal.store.has_published(&task.name, &date.to_string()).await?)
     }
 }

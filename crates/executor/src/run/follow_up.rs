@@ -10,7 +10,6 @@ use terrace_lineage::{Effect, Read, Task, Work, Write};
 use super::decide::Wanted;
 use super::{Driver, Event};
 use crate::context::Context;
-use crate::journal::stored;
 use crate::{Error, Result, Warehouse, load};
 
 impl Driver<'_> {
@@ -19,7 +18,7 @@ impl Driver<'_> {
         let graph = self.graph(self.request.to)?;
         let mut later = BTreeMap::<BatchDate, HashSet<String>>::new();
         for task in graph.tasks() {
-            let dates = run.journal.store.published_dates(&task.name).await.map_err(stored)?;
+            let dates = run.journal.store.published_dates(&task.name).await?;
             let dates = dates.iter().filter_map(|date| run.warehouse.project.calendar.parse(date).ok());
             for date in dates.filter(|date| *date > self.request.to) {
                 later.entry(date).or_default().insert(task.name.clone());

@@ -24,7 +24,7 @@ use self::decide::Wanted;
 pub(crate) use self::follow_up::{goes_stale, strategy};
 pub use self::request::RunRequest;
 use crate::attempt::Run;
-use crate::journal::{Journal, OpenRun, stored};
+use crate::journal::{Journal, OpenRun};
 use crate::{Error, Forecast, Result, Warehouse};
 
 #[derive(Debug, Default)]
@@ -144,7 +144,7 @@ impl Warehouse {
         report.warnings.extend(lookout.conclude(&mut report.tasks).await.err());
         match journal.store.stale_batches().await {
             Ok(stale) => report.stale = stale,
-            Err(cause) => report.warnings.push(stored(cause)),
+            Err(cause) => report.warnings.push(cause.into()),
         }
         let status = match driven.is_err() || report.tasks.iter().any(TaskReport::went_wrong) {
             _ if report.interrupted => RunStatus::Interrupted,
