@@ -122,7 +122,11 @@ impl<'a> Tracer<'a> {
             declared.iter().map(|it| &it.name).chain(added().filter(|it| !declared.has(it))).cloned().collect();
         let partitions = target.schema.iter().flat_map(|schema| &schema.partitions);
         names.sort_by_key(|name| Some(name) == batch.as_ref() || partitions.clone().any(|it| it.name == *name));
-        let fields = self.by_name(relation, names);
+        let mut fields = self.by_name(relation, names);
+        // The values take the types of the DDL, whatever they came as.
+        for field in &mut fields {
+            field.flow.kind = declared.named(&field.name).next().and_then(|it| it.flow.kind.clone());
+        }
         let outcome = self.filled(fields, rows);
         Outcome { table: Definition { relation: outcome.table.relation, ..target.clone() }, ..outcome }
     }
