@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{DAY, daily, declare, values_on};
-use crate::support::Project;
+use crate::support::{DAILY_FILE, Project};
 
 const RISE: &str = "change: {measure: sum(a), within: 50%}";
 
@@ -38,7 +38,7 @@ fn a_blocked_batch_is_no_baseline_for_its_rerun_or_the_next_day() {
 
 #[test]
 fn a_new_rule_has_a_baseline_at_once() {
-    for head in [daily("snapshot"), format!("load: {{strategy: zipper, key: [id], {}}}", crate::support::DAILY_FILE)] {
+    for head in [daily("snapshot"), format!("load: {{strategy: zipper, key: [id], {DAILY_FILE}}}")] {
         let project = loaded(&head, &["not_null: [a]"], &[9, 10, 11, 12]);
         let rules = ["anomaly: {measure: max(a), min_points: 3}", "distribution: {column: a, max: 99}", "schema: {}"];
         declare(&project, &head, rules);
@@ -64,11 +64,16 @@ fn a_baseline_follows_a_batch_that_is_written_again() {
 
 #[test]
 fn a_replay_holds_each_date_against_the_one_that_it_has_just_loaded() {
-    let head = format!("load: {{strategy: zipper, key: [id], {}}}", crate::support::DAILY_FILE);
+    let head = format!("load: {{strategy: zipper, key: [id], {DAILY_FILE}}}");
     let project = loaded(&head, &[RISE], &[100, 100, 100, 100]);
     [(2, 140), (3, 200), (4, 280)].into_iter().for_each(|(day, amount)| deliver(&project, day, amount));
     project.load("2024-03-02 --replay");
     assert_eq!(values_on(&project, DAY), ["pass|40"]);
+
+    project.text(&["restore", "d.t", "--to", "3"]).exits(0);
+    assert_eq!(values_on(&project, DAY), ["pass|0"]);
+    project.execute("INSERT INTO d.t (id, a, start_date, end_date) VALUES (2, 25, '2024-03-03', '2024-03-04')");
+    assert_eq!(values_on(&project, DAY), ["pass|-20"]);
 }
 
 #[test]
@@ -131,6 +136,9 @@ fn an_external_table_is_read_as_its_files_are_now_and_remembered_once_they_are_g
     }
     fs::remove_dir_all(project.path("lake/dt=2024-03-03")).unwrap();
     assert_eq!(values_on(&project, DAY), ["pass|25"]);
+
+    declare(&project, "external: {path: 'lake/dt=${date}/*.csv'}", [RISE, "partitions: {last: 2}"]);
+    assert_eq!(values_on(&project, DAY), ["pass|25", "error|NULL"]);
 }
 
 #[test]

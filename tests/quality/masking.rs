@@ -30,6 +30,7 @@ fn no_result_holds_a_sensitive_value() {
         ("references: {columns: [phone], table: d.t, to: [v]}", "fail|2|2"),
         ("compare: {with: {table: d.t}, key: [phone]}", "fail|1|1"),
         ("reconcile: {with: {sql: \"select 'x' as phone\"}, by: [phone]}", "fail|2|2"),
+        ("compare: {with: {sql: select phone as v from d.t}, key: [v]}", "fail|3|3"),
         ("sql: 'select * from ${rows}'", "fail|2|2"),
         ("sql: 'select v, concat(phone, v) as joined from ${rows}'", "fail|2|2"),
         ("sql: 'select v from ${rows} union all select phone from d.t'", "fail|4|2"),

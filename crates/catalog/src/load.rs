@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 use encoding_rs::Encoding;
 use terrace_sql::{Diagnostic, Expression, SortKeys, Span, TableName, Variables, fill};
 
-use crate::{Allowance, Chain};
+use crate::{Allowance, BatchDate, Chain, Project};
 
 #[derive(Clone, Debug)]
 pub struct Load {
@@ -151,6 +151,11 @@ impl Files {
     pub fn glob(&self, variables: &Variables) -> Result<String, Diagnostic> {
         let filled = fill(&self.pattern, variables);
         filled.problems.into_iter().next().map_or(Ok(filled.text), Err)
+    }
+
+    /// Whether the date after `date` has other files.
+    pub fn is_dated(&self, project: &Project, date: BatchDate) -> bool {
+        self.glob(&project.variables(date)) != self.glob(&project.variables(date.plus(1)))
     }
 }
 

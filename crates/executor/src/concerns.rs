@@ -30,13 +30,7 @@ pub fn concerns(project: &Project, graph: &TaskGraph, results: &[RuleResult]) ->
 
 /// A failure's message as it may leave the machine. Messages show values in quotes, or last and as `key = value`.
 pub fn without_values(message: &str) -> String {
-    const QUOTES: [char; 2] = ['\'', '"'];
-    let mut text = message.to_owned();
-    let opening = text.match_indices(QUOTES).map(|(at, _)| at).find(|at| !text[..*at].ends_with(char::is_alphanumeric));
-    if let Some(opening) = opening {
-        let end = text.rfind(QUOTES).filter(|closing| *closing > opening).map_or(text.len(), |closing| closing + 1);
-        text.replace_range(opening..end, "'…'");
-    }
+    let mut text = terrace_quality::conceal(message);
     if let Some(equals) = text.find('=') {
         text.replace_range(equals + 1.., " …");
     }
@@ -52,11 +46,11 @@ mod tests {
         for (message, told) in [
             (
                 "in/a.csv:3: column `n` is int, and '张三' does not fit it",
-                "in/a.csv:3: column `n` is int, and '…' does not fit it",
+                "in/a.csv:3: column `n` is int, and '***' does not fit it",
             ),
-            ("the value \"O'Neil \\\"x\\\"\" does not fit", "the value '…' does not fit"),
+            ("the value \"O'Neil \\\"x\\\"\" does not fit", "the value '***' does not fit"),
             ("several rows for one key: id = 7, n = Li (2 rows); id = 8", "several rows for one key: id = …"),
-            ("the table's input has the row '1,2", "the table's input has the row '…'"),
+            ("the table's input has the row '1,2", "the table's input has the row '***'"),
             ("the table's batch is empty", "the table's batch is empty"),
         ] {
             assert_eq!(without_values(message), told);

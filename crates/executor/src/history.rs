@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use terrace_catalog::{BatchDate, Calendar};
 use terrace_engine::{PartitionValues, Properties};
 use terrace_sql::{Diagnostic, TableName};
+use uuid::Uuid;
 
 use crate::Result;
 use crate::context::Context;
@@ -20,6 +21,7 @@ const ADOPTED: &str = "adopted";
 const UNTYPED: &str = "untyped";
 const BEFORE: &str = "before";
 const CHECKED: &str = "checked";
+const REVISION: &str = "revision";
 const CREATED_BY: &str = "createdBy";
 
 /// The value of `checked` once something other than its load has written a keyed table.
@@ -42,6 +44,8 @@ pub struct History {
     pub before: Option<u64>,
     /// The key and chain for which the stored rows are known to be sound.
     pub checked: String,
+    /// New whenever a keyed table is rewound or edited, so that measures of its earlier dates are taken again.
+    pub revision: String,
     /// The task that made the table, by a load or by `CREATE TABLE … AS`.
     pub created_by: String,
 }
@@ -49,6 +53,10 @@ pub struct History {
 impl History {
     pub fn latest(&self) -> Option<BatchDate> {
         self.loaded.last().copied()
+    }
+
+    pub fn revise(&mut self) {
+        self.revision = Uuid::new_v4().to_string();
     }
 
     fn read(properties: &Properties, calendar: &Calendar) -> Result<Self, String> {
@@ -67,11 +75,12 @@ impl History {
             adopted: given(ADOPTED).map(|date| calendar.parse(date)).transpose()?,
             before: given(BEFORE).map(str::parse).transpose().map_err(|_| "`before` is not a version")?,
             checked: text(CHECKED).to_owned(),
+            revision: text(REVISION).to_owned(),
             created_by: text(CREATED_BY).to_owned(),
         })
     }
 
-    fn written(&self) -> [(&'static str, String); 9] {
+    fn written(&self) -> [(&'static str, String); 10] {
         [
             (LOADED, write_dates(&self.loaded)),
             (HOLDS, self.holds.iter().join("")),
@@ -81,6 +90,7 @@ impl History {
             (ADOPTED, self.adopted.iter().join("")),
             (BEFORE, self.before.iter().join("")),
             (CHECKED, self.checked.clone()),
+            (REVISION, self.revision.clone()),
             (CREATED_BY, self.created_by.clone()),
         ]
     }

@@ -50,7 +50,7 @@ impl Context<'_> {
             history.empty.contains(&date) || self.any(&partition).await?
         } else {
             let mut external = table.iter().filter_map(|table| table.external.as_ref());
-            let path_is_dated = external.any(|it| it.glob(&variables) != it.glob(&project.variables(date.plus(1))));
+            let path_is_dated = external.any(|files| files.is_dated(project, date));
             let is_there = history.holds.map_or(is_dated || path_is_dated, |held| held == date);
             return Ok((!is_there).then(|| Lack::MovedOn(format!("{name} keeps the rows of one batch only"))));
         };

@@ -24,6 +24,8 @@ pub struct Batches {
     pub holds: Option<BatchDate>,
     /// For each partition that has rows, text that changes when they do. `None` if the engine cannot tell.
     pub stamps: Option<BTreeMap<BatchDate, String>>,
+    /// Changes whenever a zipper table's history is rewritten, and not when a date is added to it.
+    pub revision: String,
     /// The columns that the audited batch has. One whose type is not known yet is void.
     pub schema: Schema,
 }
@@ -58,8 +60,7 @@ impl Batches {
             _ if !self.has_loaded(date) => Presence::Absent,
             (_, Some(_)) => Presence::Unknown,
             _ if scope == Scope::Table || subject.table.chain().is_none() => Presence::Gone,
-            // The versions valid on a date change only when it is loaded again, which drops what was kept of it.
-            _ if self.loaded.is_some() => Presence::Stamped(String::new()),
+            _ if self.loaded.is_some() => Presence::Stamped(self.revision.clone()),
             _ => Presence::Unknown,
         }
     }

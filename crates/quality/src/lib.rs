@@ -7,6 +7,7 @@
 mod audit;
 mod baseline;
 mod batches;
+mod exposure;
 mod finding;
 mod history;
 mod kept;

@@ -3,6 +3,7 @@
 use terrace_catalog::{Origin, Scope};
 use terrace_sql::{Column, Query, Span, TableName, Type, quote_name};
 
+use crate::exposure::Exposed;
 use crate::sql::{columns_of, comparable, find_column};
 use crate::subject::Subject;
 use crate::trial::{Trial, in_one_line};
@@ -12,7 +13,13 @@ pub struct OtherSide {
     pub rows: String,
     pub columns: Vec<Column>,
     pub partition: Option<String>,
-    table: Option<TableName>,
+    source: Source,
+}
+
+enum Source {
+    Table(TableName),
+    Query(Exposed),
+    Files,
 }
 
 impl OtherSide {
@@ -25,35 +32,40 @@ impl OtherSide {
             rows: format!("{} WHERE {}", scan.relation, scan.condition),
             partition: subject.batch_partition().map(str::to_owned),
             columns: subject.columns,
-            table: Some(name.clone()),
+            source: Source::Table(name.clone()),
         })
     }
 
     pub async fn of(trial: &Trial<'_>, origin: &Origin) -> Result<Self, String> {
         let audit = trial.audit;
-        let rows = match origin {
+        let (rows, source) = match origin {
             Origin::Table { name, span } => return Self::of_table(trial, name, span, Scope::Batch).await,
             Origin::Sql(text) => {
                 let query = Query::parse_filled(text, &audit.project.variables(audit.date)).map_err(in_one_line)?;
-                format!("({}) theirs", audit.surroundings.query(&query).await?.0)
+                let (runnable, tables) = audit.surroundings.query(&query).await?;
+                (format!("({runnable}) theirs"), Source::Query(Exposed::by(audit, &query, &tables).await?))
             }
             Origin::File(files) => {
-                audit.surroundings.files(files, audit.batches.schema.columns.clone()).await?.quoted()
+                (audit.surroundings.files(files, audit.batches.schema.columns.clone()).await?.quoted(), Source::Files)
             }
         };
         let columns = columns_of(audit.reader, &format!("SELECT * FROM {rows}")).await?;
-        Ok(Self { rows, columns, partition: None, table: None })
+        Ok(Self { rows, columns, partition: None, source })
     }
 
     pub fn column(&self, name: &str) -> Result<&Column, String> {
-        match &self.table {
-            Some(table) => find_column(table, &self.columns, name),
-            None => find_column(&"the other side", &self.columns, name),
+        match &self.source {
+            Source::Table(table) => find_column(table, &self.columns, name),
+            _ => find_column(&"the other side", &self.columns, name),
         }
     }
 
     pub fn is_sensitive(&self, trial: &Trial, column: &str) -> bool {
-        self.table.as_ref().is_some_and(|table| trial.audit.surroundings.is_sensitive(table, column))
+        match &self.source {
+            Source::Table(table) => trial.audit.surroundings.is_sensitive(table, column),
+            Source::Query(exposed) => exposed.includes(column),
+            Source::Files => false,
+        }
     }
 
     /// One of our columns and one of theirs, as SQL that is equal when their values are.

@@ -60,17 +60,13 @@ pub fn masked(value: &str) -> String {
 
 /// An error about input, without the values that it quotes.
 pub fn conceal(message: &str) -> String {
-    ['\'', '"'].into_iter().fold(message.to_owned(), |mut message, quote| {
-        // An apostrophe has a letter on both sides.
-        let is_outside = |neighbour: Option<char>| !neighbour.is_some_and(char::is_alphanumeric);
-        let quotes = || message.match_indices(quote).map(|(at, _)| at);
-        let first = quotes().find(|at| is_outside(message[..*at].chars().next_back()));
-        let last = quotes().rfind(|at| is_outside(message[at + 1..].chars().next()));
-        if let Some((first, last)) = first.zip(last).filter(|(first, last)| first < last) {
-            message.replace_range(first + 1..last, MASK);
-        }
-        message
-    })
+    // An apostrophe has a letter on both sides.
+    let quotes = || message.match_indices(['\'', '"']).map(|(at, _)| at);
+    let Some(opening) = quotes().find(|at| !message[..*at].ends_with(char::is_alphanumeric)) else {
+        return message.to_owned();
+    };
+    let closing = quotes().rfind(|at| *at > opening && !message[at + 1..].starts_with(char::is_alphanumeric));
+    format!("{}'{MASK}'{}", &message[..opening], closing.map_or("", |at| &message[at + 1..]))
 }
 
 impl Samples {

@@ -155,7 +155,7 @@ fn what_an_error_quotes_is_concealed_and_the_rest_is_kept() {
             "and 'O'Brien, 'x'' does not fit; change the column's type",
             "and '***' does not fit; change the column's type",
         ),
-        ("the value \"张 \\\"三\" does not fit column `a`", "the value \"***\" does not fit column `a`"),
+        ("the value \"张 \\\"三\" does not fit column `a`", "the value '***' does not fit column `a`"),
         ("the column's type and the table's name", "the column's type and the table's name"),
     ];
     for (message, concealed) in cases {

@@ -26,7 +26,7 @@ impl Context<'_> {
             let holds = self.holds_date(table, files, date).await?.then_some(date);
             return Ok(Batches { holds, schema: self.external_schema(table).await?, ..Batches::default() });
         }
-        let History { mut loaded, holds, empty, added, untyped, .. } = self.history(&table.name).await?;
+        let History { mut loaded, holds, empty, added, untyped, revision, .. } = self.history(&table.name).await?;
         let stored = self.session.describe(&table.name).await?.map(|stored| stored.schema);
         let stamps = match &stored {
             Some(schema) if !table.rules.is_empty() => self.stamps(table, schema).await?,
@@ -38,7 +38,7 @@ impl Context<'_> {
         let is_staged = matches!(stage, Stage::Staged(_));
         // A script may write the partition of a date that it is not run for.
         loaded.extend(is_staged.then_some(date));
-        Ok(Batches { is_staged, when, loaded: Some(loaded), empty, holds, stamps, schema })
+        Ok(Batches { is_staged, when, loaded: Some(loaded), empty, holds, stamps, revision, schema })
     }
 
     async fn stamps(&self, table: &Table, schema: &Schema) -> Result<Option<BTreeMap<BatchDate, String>>> {
@@ -55,12 +55,11 @@ impl Context<'_> {
 
     /// Files that are replaced in place have moved on once the next date was audited.
     async fn holds_date(&self, table: &Table, files: &Files, date: BatchDate) -> Result<bool> {
-        let (project, next) = (self.project, date.plus(1));
-        if files.glob(&project.variables(date))? != files.glob(&project.variables(next))? {
+        if files.is_dated(self.project, date) {
             return Ok(true);
         }
         let store = self.warehouse.store().await?;
-        Ok(store.recall(&table.name, &[next.to_string()]).await.map_err(Diagnostic::new)?.is_empty())
+        Ok(store.recall(&table.name, &[date.plus(1).to_string()]).await.map_err(Diagnostic::new)?.is_empty())
     }
 
     async fn external_schema(&self, table: &Table) -> Result<Schema> {

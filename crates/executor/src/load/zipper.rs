@@ -40,7 +40,11 @@ impl Loading<'_> {
             }
             let given = stored.schema.all().filter(|it| !chain.columns().contains(it.name.as_str())).cloned().collect();
             self.undo(chain, &sql, &Target { schema: stored.schema, given }).await?;
-            context.remember(name, |history| history.loaded.retain(|date| *date < self.date)).await?;
+            let remember = context.remember(name, |history| {
+                history.loaded.retain(|date| *date < self.date);
+                history.revise();
+            });
+            remember.await?;
         }
         Ok([self.date].into_iter().chain(history.loaded.into_iter().filter(|date| *date > self.date)).collect())
     }

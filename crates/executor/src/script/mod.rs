@@ -156,7 +156,11 @@ impl<'a> Runner<'a> {
         let load = self.context.project.tables.get(name).and_then(|table| table.load.as_ref());
         let is_keyed = load.is_some_and(|load| matches!(load.strategy, Strategy::Merge(_) | Strategy::Zipper(_)));
         if is_keyed && self.context.session.describe(name).await?.is_some() {
-            self.context.remember(name, |history| history.checked = EDITED.to_owned()).await?;
+            let remember = self.context.remember(name, |history| {
+                history.checked = EDITED.to_owned();
+                history.revise();
+            });
+            remember.await?;
         }
         Ok(())
     }

@@ -32,7 +32,7 @@ pub fn find(rule: &Anomaly, audit: Audit, size: Size, measured: Option<BigDecima
     let size = points.values().map(BigDecimal::abs).max().unwrap_or_default();
     let value = Judged::distance(&measured, &expected, &deviation, &size);
     let distance = match &value {
-        Judged::Finite(deviations) => format!("{} standard deviations of {}", shown(deviations), shown(&deviation)),
+        Judged::Finite(deviations) => format!("which is {} deviations of {}", shown(deviations), shown(&deviation)),
         Judged::Infinite { .. } => "which never varied from that".to_owned(),
     };
     let band = band(&rule.limits, |limit| &expected + limit * &deviation);

@@ -34,7 +34,7 @@ pub fn expectation(rule: &Rule) -> String {
         }
         RuleKind::Anomaly(it) => {
             let centre = if it.trend { "trend" } else { "mean" };
-            format!("{measure} to be a distance {} standard deviations from its {centre}", limits(&it.limits, ""))
+            format!("{measure} {} standard deviations from its {centre}", limits(&it.limits, ""))
         }
         RuleKind::Distribution(it) => {
             let before = baseline_in_words(Baseline::Batch(it.vs));

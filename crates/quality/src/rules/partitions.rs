@@ -16,6 +16,9 @@ const MAX_NAMED: usize = 7;
 
 pub async fn find(trial: &Trial<'_>, last: i16, size: Size) -> Result<Finding, String> {
     let (subject, date) = (trial.subject, trial.audit.date);
+    if subject.table.external.as_ref().is_some_and(|files| files.is_dated(trial.audit.project, date)) {
+        return Err("the table's path holds the date, so it shows one partition; write `*` there".to_owned());
+    }
     let no_partition = || format!("{} has no batch partition; name it with `partition`", subject.table.name);
     let column = subject.column(subject.batch_partition().ok_or_else(no_partition)?)?;
     let (table, name) = (subject.table.name.quoted(), quote_name(&column.name));

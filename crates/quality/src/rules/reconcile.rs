@@ -37,7 +37,7 @@ pub async fn find(trial: &Trial<'_>, rule: &Reconcile, size: Size) -> Result<Fin
         (_, 0) => (Outcome::Open, "no rows on either side".to_owned()),
         (outcome, _) if rule.by.is_empty() => (outcome, format!("{} here and {} there", spell(&ours), spell(&theirs))),
         (outcome, _) => {
-            (outcome, format!("{bad} of {tested} groups beyond that, and a largest gap of {}", spell(&gap)))
+            (outcome, format!("{bad} of {tested} groups too far apart; the largest gap is {}", spell(&gap)))
         }
     };
     let mut finding = Finding {

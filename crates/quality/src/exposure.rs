@@ -7,8 +7,11 @@ use sqlparser::ast::{
     self, Expr, FunctionArg, FunctionArgExpr, FunctionArguments, SelectItem, SetExpr, TableFactor, Visit, Visitor,
     visit_expressions,
 };
-use terrace_sql::Query;
 use terrace_sql::limits::with_stack;
+use terrace_sql::{Query, TableName};
+
+use crate::Audit;
+use crate::sql::columns_of;
 
 pub enum Exposed {
     Named(HashSet<String>),
@@ -16,6 +19,17 @@ pub enum Exposed {
 }
 
 impl Exposed {
+    /// `tables` are those that the query names.
+    pub async fn by(audit: Audit<'_>, query: &Query, tables: &[TableName]) -> Result<Self, String> {
+        let mut sensitive = Vec::new();
+        for table in tables {
+            let columns = columns_of(audit.reader, &format!("SELECT * FROM {}", table.quoted())).await?;
+            let names = columns.into_iter().map(|column| column.name);
+            sensitive.extend(names.filter(|name| audit.surroundings.is_sensitive(table, name)));
+        }
+        Ok(exposed(query, sensitive))
+    }
+
     pub fn includes(&self, column: &str) -> bool {
         match self {
             Self::Named(names) => names.contains(column),
@@ -25,7 +39,7 @@ impl Exposed {
 }
 
 /// `sensitive` are the names of such columns in any table that the query reads.
-pub fn exposed(query: &Query, sensitive: Vec<String>) -> Exposed {
+fn exposed(query: &Query, sensitive: Vec<String>) -> Exposed {
     let mut names = Names(sensitive.into_iter().collect());
     let mut known = 0;
     while names.0.len() > known {

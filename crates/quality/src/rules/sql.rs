@@ -1,10 +1,9 @@
 //! `sql`: a query returns the bad rows.
 
-mod exposure;
-
 use terrace_catalog::RuleKind;
 use terrace_sql::{Query, Span, quote_name};
 
+use crate::exposure::Exposed;
 use crate::measure::Scan;
 use crate::plan::{Bad, Plan};
 use crate::samples::{SampleQuery, masked};
@@ -17,13 +16,7 @@ pub async fn plan(trial: &Trial<'_>, text: &Span) -> Result<Plan, String> {
     variables.set(RuleKind::ROWS, format!("(SELECT * FROM {})", trial.rows()));
     let written = Query::parse_filled(text, &variables).map_err(in_one_line)?;
     let (query, tables) = audit.surroundings.query(&written).await?;
-
-    let mut sensitive = Vec::new();
-    for table in &tables {
-        let columns = columns_of(audit.reader, &format!("SELECT * FROM {}", table.quoted())).await?;
-        sensitive.extend(columns.into_iter().map(|it| it.name).filter(|it| audit.surroundings.is_sensitive(table, it)));
-    }
-    let exposed = exposure::exposed(&written, sensitive);
+    let exposed = Exposed::by(audit, &written, &tables).await?;
 
     let bad_rows = format!("({query}) bad_rows");
     let columns = columns_of(audit.reader, &format!("SELECT * FROM {bad_rows}")).await?;
