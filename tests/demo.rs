@@ -4,7 +4,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use crate::support::{Outcome, terrace};
+use crate::support::{NO_ROWS, Outcome, terrace};
 
 #[test]
 fn the_demo_stops_a_bad_batch_mends_it_and_can_be_run_again() {
@@ -12,24 +12,37 @@ fn the_demo_stops_a_bad_batch_mends_it_and_can_be_run_again() {
     let production = folder.path().join("production");
     let demo = || {
         let mut command = terrace();
-        command.current_dir(folder.path()).env("TERRACE_STATE", &production).arg("demo");
+        command
+            .current_dir(folder.path())
+            .env("TERRACE_STATE", &production)
+            .env("PATH", "")
+            .args(["demo", "--lang", "en"]);
         command
     };
     let lineage = ["`-- ods.ods_order_di.amount", "bi-team, crm-team"];
     Outcome::of(&mut demo())
         .exits(0)
-        .says(&["张伟", "29991231", "unique.order_id", "blocked", "terrace-demo"])
+        .says(&["张伟", "29991231", "unique.order_id", "blocked", "column-renamed", "terrace-demo"])
         .says(&lineage);
+    let report = fs::read_to_string(folder.path().join("terrace-demo/report.html")).unwrap();
+    for text in
+        ["1 batch stopped, 1 deadline missed, 2 tables with warnings", "finance-team", "below its baseline", "<svg"]
+    {
+        assert!(report.contains(text), "the report lacks {text}");
+    }
+    assert!(!report.contains("13800"), "the report shows a phone number");
     assert!(!production.exists(), "the demo wrote outside its folder");
 
     let notes = folder.path().join("terrace-demo/notes.txt");
     fs::write(&notes, "mine").unwrap();
     let again = Outcome::of(demo().args(["--format", "json"])).exits(0);
-    assert_eq!(again.fields("steps", &["exit"]).iter().filter(|exit| *exit == "1").count(), 1);
+    assert_eq!(again.fields("steps", &["exit"]).iter().filter(|exit| *exit == "1").count(), 3);
     assert_eq!(fs::read_to_string(notes).unwrap(), "mine");
 
-    let quality = Outcome::of(terrace().current_dir(folder.path()).args(["-C", "terrace-demo", "quality"]));
-    quality.exits(0).says(&["unique.order_id", "pass"]);
+    let next = |words: &[&str]| Outcome::of(terrace().arg("-C").arg(folder.path().join("terrace-demo")).args(words));
+    assert_eq!(next(&["check", "--format", "json"]).exits(0).fields("findings", &["rule", "message"]), NO_ROWS);
+    next(&["run", "--resume"]).exits(0).says(&["ads.ads_daily_income"]);
+    next(&["quality"]).exits(0).says(&["unique.order_id", "pass"]);
 }
 
 #[test]

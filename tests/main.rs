@@ -14,6 +14,7 @@ mod lineage;
 mod operations;
 mod planning;
 mod quality;
+mod report;
 mod reruns;
 mod restore;
 mod scripts;

@@ -4,7 +4,7 @@ CREATE TABLE ods.ods_customer_df (
   phone STRING COMMENT '手机号',
   city  STRING COMMENT '城市',
   level STRING COMMENT '会员等级'
-) COMMENT '客户，每日全量' PARTITIONED BY (dt STRING);
+) COMMENT '客户，每日全量' PARTITIONED BY (dt STRING COMMENT '业务日期');
 
 CREATE TABLE ods.ods_order_di (
   order_id    BIGINT        COMMENT '订单编号',
@@ -13,7 +13,13 @@ CREATE TABLE ods.ods_order_di (
   amount      DECIMAL(10,2) COMMENT '订单金额',
   status      STRING        COMMENT '订单状态',
   order_time  TIMESTAMP     COMMENT '下单时间'
-) COMMENT '订单，每日增量' PARTITIONED BY (dt STRING);
+) COMMENT '订单，每日增量' PARTITIONED BY (dt STRING COMMENT '业务日期');
+
+CREATE TABLE ods.ods_payment_di (
+  order_id BIGINT        COMMENT '订单编号',
+  channel  STRING        COMMENT '支付渠道',
+  amount   DECIMAL(10,2) COMMENT '到账金额'
+) COMMENT '支付平台对账单' PARTITIONED BY (dt STRING COMMENT '业务日期');
 
 CREATE TABLE dim.dim_customer_zip (
   id         BIGINT COMMENT '客户编号',
@@ -33,13 +39,19 @@ CREATE TABLE dwd.dwd_trade_order_di (
   level       STRING        COMMENT '下单当天的会员等级',
   product     STRING        COMMENT '商品',
   amount      DECIMAL(10,2) COMMENT '实付金额'
-) COMMENT '已支付订单明细' PARTITIONED BY (dt STRING);
+) COMMENT '已支付订单明细' PARTITIONED BY (dt STRING COMMENT '业务日期');
+
+CREATE TABLE dwd.dwd_finance_payment_di (
+  order_id BIGINT        COMMENT '订单编号',
+  channel  STRING        COMMENT '支付渠道',
+  amount   DECIMAL(10,2) COMMENT '到账金额'
+) COMMENT '收款明细' PARTITIONED BY (dt STRING COMMENT '业务日期');
 
 CREATE TABLE dws.dws_trade_city_1d (
   city   STRING        COMMENT '城市',
   orders BIGINT        COMMENT '订单数',
   amount DECIMAL(16,2) COMMENT '成交额'
-) COMMENT '各城市每日成交' PARTITIONED BY (dt STRING);
+) COMMENT '各城市每日成交' PARTITIONED BY (dt STRING COMMENT '业务日期');
 
 CREATE TABLE ads.ads_city_rank (
   place  INT           COMMENT '名次',
@@ -47,3 +59,9 @@ CREATE TABLE ads.ads_city_rank (
   orders BIGINT        COMMENT '订单数',
   amount DECIMAL(16,2) COMMENT '成交额'
 ) COMMENT '近 7 日城市排行';
+
+CREATE TABLE ads.ads_daily_income (
+  channel  STRING        COMMENT '支付渠道',
+  payments BIGINT        COMMENT '笔数',
+  amount   DECIMAL(16,2) COMMENT '到账金额'
+) COMMENT '财务收入日报' PARTITIONED BY (dt STRING COMMENT '业务日期');

@@ -10,7 +10,7 @@ use terrace_sql::Diagnostic;
 
 use crate::check::Check;
 #[cfg(feature = "warehouse")]
-use crate::commands::ProjectCommand;
+use crate::commands::{Morning, ProjectCommand};
 use crate::lineage::Question;
 
 const AFTER_HELP: &str = match cfg!(feature = "warehouse") {
@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(short = 'C', value_name = "DIR", default_value = ".", global = true, display_order = 100)]
     pub folder: PathBuf,
 
-    /// How results are printed; csv is for `query`, mermaid to xlsx for `lineage`, and markdown to baseline for `check` [default: text]
+    /// How results are printed; those after json are for `query`, `lineage`, `check` or `report` [default: text]
     #[arg(long, value_enum, global = true, display_order = 101)]
     format: Option<Format>,
 
@@ -52,6 +52,9 @@ pub enum Command {
     #[cfg(feature = "warehouse")]
     #[command(flatten)]
     OnProject(ProjectCommand),
+    /// Report on a date: what needs action and who owns it, scores, trends and deadlines
+    #[cfg(feature = "warehouse")]
+    Report(Morning),
     /// Keep running: batches and reports by cron, deadlines and alerts
     #[cfg(feature = "warehouse")]
     Serve(crate::serve::Serve),
@@ -71,6 +74,7 @@ pub enum Format {
     Gitlab,
     Sarif,
     Baseline,
+    Junit,
 }
 
 impl Args {
@@ -85,6 +89,8 @@ impl Args {
             Command::Check(_) => (Check::FURTHER_FORMATS, None),
             #[cfg(feature = "warehouse")]
             Command::OnProject(ProjectCommand::Query(_)) => (&[Format::Csv], None),
+            #[cfg(feature = "warehouse")]
+            Command::Report(report) => (Morning::FURTHER_FORMATS, report.output.as_deref()),
             _ => (&[], None),
         };
         let format = self.format.map_or_else(|| file.map_or(Ok(Format::Text), Format::of_file), Ok)?;
@@ -92,14 +98,15 @@ impl Args {
         if !allowed.contains(&format) {
             let cause = match format {
                 Format::Csv => "only `query` prints csv".to_owned(),
-                Format::Markdown => "this command does not print markdown".to_owned(),
+                Format::Junit => "only `report` prints junit".to_owned(),
+                Format::Markdown | Format::Html | Format::Xlsx => format!("this command does not print {format}"),
                 _ if Check::FURTHER_FORMATS.contains(&format) => format!("only `check` prints {format}"),
                 _ => format!("only a graph of `lineage` can be written as {format}"),
             };
             return Err(Diagnostic::new(cause).help(format!("give --format one of: {}", allowed.iter().join(", "))));
         }
         if format == Format::Xlsx && file.is_none() {
-            return Err(Diagnostic::new("a workbook needs a file").help("add `--output mapping.xlsx`"));
+            return Err(Diagnostic::new("a workbook needs a file").help("add `--output NAME.xlsx`"));
         }
         Ok(format)
     }
@@ -111,9 +118,11 @@ impl Format {
             "txt" => Ok(Self::Text),
             "mmd" => Ok(Self::Mermaid),
             "gv" => Ok(Self::Dot),
+"md" => Ok(Self::Markdown),
+"xml" => Ok(Self::Junit),
             extension => Self::from_str(extension, false).map_err(|_| {
                 Diagnostic::new(format!("the name {} does not say which format to write", file.display()))
-                    .help("end it in .html, .xlsx, .json, .mmd, .dot or .txt, or add --format")
+                    .help("end it in .html, .xlsx, .json, .txt, .mmd or .dot (a graph), .md or .xml (a report), or add --format")
             }),
         }
     }

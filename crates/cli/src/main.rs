@@ -47,7 +47,9 @@ fn dispatch(args: Args) -> Result<Exit, Stop> {
         Command::Lineage(question) => question.show(&args.folder, format),
         Command::Init => output::print(&init::write_settings(&args.folder)?, format),
         #[cfg(feature = "warehouse")]
-        Command::Demo(demo) => block_on(demo.show(&args.folder, format)),
+        Command::Demo(demo) => block_on(demo.show(&args.folder, format, language)),
+        #[cfg(feature = "warehouse")]
+        Command::Report(report) => block_on(report.show(&args.folder, format, language)),
         #[cfg(feature = "warehouse")]
         Command::OnProject(command) => block_on(command.show(&args.folder, format, language)),
         #[cfg(feature = "warehouse")]

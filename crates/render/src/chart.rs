@@ -12,7 +12,7 @@ const SIZE: (u32, u32) = (840, 300);
 const DATE_LABELS: usize = 5;
 
 const LINE: RGBColor = RGBColor(0x0B, 0x62, 0xB0);
-const BAND: RGBColor = RGBColor(0xDC, 0xEC, 0xFB);
+const BAND: RGBColor = RGBColor(0xD3, 0xE6, 0xF8);
 const BREACH: RGBColor = RGBColor(0xB4, 0x23, 0x18);
 const GRID: RGBColor = RGBColor(0xE3, 0xE8, 0xED);
 const LABEL: RGBColor = RGBColor(0x5D, 0x6B, 0x78);
@@ -74,7 +74,10 @@ impl Chart<'_> {
 
         let placed: Vec<(f64, &ChartPoint)> = (0..).map(f64::from).zip(&self.points).collect();
         for run in placed.split(|(_, point)| !point.has_band()).filter(|run| !run.is_empty()) {
-            chart.draw_series([Polygon::new(band_outline(run, &span), BAND.filled())])?;
+            let outline = band_outline(run, &span);
+            chart.draw_series([Polygon::new(outline.clone(), BAND.filled())])?;
+            // Where one value alone is expected, the band is only its edge.
+            chart.draw_series([PathElement::new(outline, BAND.stroke_width(8))])?;
         }
         chart
             .configure_mesh()

@@ -14,9 +14,7 @@ pub struct Action {
     pub owners: Vec<String>,
     /// Those that block come first.
     pub findings: Vec<Tested>,
-    /// Why a task did not publish, without any value that it read, so that it may leave the machine.
-    pub cause: Option<String>,
-    /// The same in full.
+    /// Why a task did not publish, without any value that it read.
     pub error: Option<String>,
     /// Whether readers have the batch of an earlier attempt at this date.
     pub is_rerun: bool,

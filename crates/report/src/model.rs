@@ -108,6 +108,7 @@ pub struct TaskState {
     pub published_at: Option<Time>,
     pub rows: Option<u64>,
     pub seconds: Option<f64>,
+    /// Why it went wrong, if no rule stopped it. It is the incident's account, which quotes no value that was read.
     pub error: Option<String>,
 }
 

@@ -66,7 +66,7 @@ report-rules-passed =
         [0] no rule was tested
        *[other] { $passed } of { $rules } rules pass
     }
-report-moved = { $passed } · { $change }
+report-moved = { $passed } · change { $change }
 report-tasks-published = Tasks published
 report-tasks-left =
     { $count ->
@@ -85,7 +85,8 @@ report-summary-figure = { $label } { $value }
 report-summary-action =
     { $downstream ->
         [0] {"["}{ $kind }] { $subject } ({ $owner }): { $finding }
-       *[other] {"["}{ $kind }] { $subject } ({ $owner }): { $finding } Downstream: { $downstream }.
+        [one] {"["}{ $kind }] { $subject } ({ $owner }): { $finding } It affects 1 table.
+       *[other] {"["}{ $kind }] { $subject } ({ $owner }): { $finding } It affects { $downstream } tables.
     }
 report-footer = A score is 100 × the weight of the rules that pass ÷ the weight of all. A blocking rule weighs 3 and a warning 1. A rule that did not run has not passed; one with nothing to test is left out. Made by Terrace.
 report-show-more = Show { $more } more
@@ -114,6 +115,7 @@ report-late =
         [one] It was published after its deadline.
        *[other] These { $count } tables were published after their deadlines.
     }
+report-failed = The output of its run says why.
 report-stale-summary = Batches were built on data that has been corrected since.
 report-untested =
     { $count ->

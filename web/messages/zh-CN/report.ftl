@@ -24,7 +24,7 @@ report-score = 质量分
 report-rules-passed =
     { $rules ->
         [0] 没有检查任何规则
-       *[other] { $rules } 条规则通过 { $passed } 条
+       *[other] 规则通过 { $passed } / { $rules }
     }
 report-moved = { $passed } · 环比 { $change }
 report-tasks-published = 已发布任务
@@ -66,6 +66,7 @@ report-kind-untested = 未检查
 report-no-owner = 无负责人
 report-pending = { $count } 个任务的上游已就绪，但尚未开始或尚未结束。
 report-late = { $count } 张表晚于承诺时间发布。
+report-failed = 原因见该次运行的输出。
 report-stale-summary = 上游数据已更正，这些批次仍基于更正前的数据。
 report-untested = { $count } 张表在该日期的规则尚未检查。
 report-rerun = 这是一次重跑，使用方读到的仍是此前发布的批次。

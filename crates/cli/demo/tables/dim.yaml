@@ -1,5 +1,6 @@
 table: dim.dim_customer_zip
 owner: crm-team
+domain: member
 columns:
   phone: {sensitive: true}
 load:

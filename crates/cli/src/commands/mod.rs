@@ -4,6 +4,7 @@ mod alerts;
 mod incidents;
 mod quality;
 mod query;
+mod report;
 mod restore;
 mod run;
 
@@ -18,6 +19,7 @@ use terrace_executor::{Clock, Warehouse};
 use terrace_messages::Language;
 use terrace_sql::Diagnostic;
 
+pub use self::report::Morning;
 use crate::args::Format;
 use crate::exit::{Exit, Stop};
 use crate::output::{self, Report};

@@ -4,20 +4,26 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 const DAYS: usize = 21;
+/// The day on which the new tea goes on sale.
+const RUSH_DAY: usize = 13;
 
 const SURNAMES: [&str; 12] = ["王", "李", "刘", "陈", "杨", "黄", "赵", "吴", "周", "徐", "孙", "欧阳"];
 const GIVEN_NAMES: [&str; 12] = ["芳", "娜", "敏", "静", "磊", "洋", "秀英", "建国", "子涵", "雨桐", "浩然", "思远"];
 const CITIES: [&str; 7] = ["北京", "上海", "广州", "杭州", "成都", "哈尔滨", "乌鲁木齐"];
+const CHANNELS: [&str; 4] = ["微信", "微信", "支付宝", "银行卡"];
 const LEVELS: [&str; 3] = ["普通", "银卡", "金卡"];
 /// With prices in fen.
 const PRODUCTS: [(&str, u32); 5] =
     [("西湖龙井", 16800), ("云南普洱", 12850), ("安溪铁观音", 9900), ("茉莉花茶", 4590), ("紫砂壶", 32000)];
 
+#[derive(Clone)]
 pub struct Day {
     /// As 2024-03-01.
     pub date: String,
     pub customers: String,
     pub orders: String,
+    /// The payment provider's statement.
+    pub payments: String,
 }
 
 struct Customer {
@@ -43,7 +49,8 @@ pub fn generate() -> Vec<Day> {
     let day = |number| {
         shop.pass_day(number);
         let date = format!("2024-03-{number:02}");
-        Day { customers: shop.customer_file(), orders: shop.order_file(&date), date }
+        let (orders, payments) = shop.sell(&date, number);
+        Day { customers: shop.customer_file(), orders, payments, date }
     };
     (1..=DAYS).map(day).collect()
 }
@@ -53,6 +60,19 @@ pub fn sent_twice(orders: &str) -> String {
     let lines: Vec<_> = orders.lines().collect();
     let broke_off = lines.len() / 2;
     lines[..broke_off].iter().chain(&lines[broke_off - 3..]).flat_map(|line| [line, "\n"]).collect()
+}
+
+/// The file of a transfer that broke off between two lines, so that nothing looks wrong with it.
+pub fn cut_short(payments: &str) -> String {
+    payments.lines().take(payments.lines().count() * 3 / 5).flat_map(|line| [line, "\n"]).collect()
+}
+
+/// The last two customers have left a digit out of their phone numbers.
+pub fn mistyped(customers: &str) -> String {
+    let first = customers.lines().count() - 2;
+    let line =
+        |(number, line): (usize, &str)| if number < first { line.to_owned() } else { line.replace(",1380", ",138") };
+    customers.lines().enumerate().map(line).join("\n") + "\n"
 }
 
 impl Shop {
@@ -94,19 +114,27 @@ impl Shop {
         format!("id,name,phone,city,level\n{}", self.customers.iter().map(line).join(""))
     }
 
-    fn order_file(&mut self, date: &str) -> String {
+    /// The day's files of orders and of payments.
+    fn sell(&mut self, date: &str, number: usize) -> (String, String) {
+        let mut payments = String::from("order_id,channel,amount\n");
         let mut file = String::from("order_id,customer_id,product,amount,status,order_time\n");
         let ids: Vec<_> = self.customers.iter().map(|customer| customer.id).collect();
-        let orders = self.rng.u32(90..130);
+        let is_weekend = matches!(number % 7, 2 | 3);
+        let orders = self.rng.u32(580..640) + if number == RUSH_DAY { 260 } else { 60 * u32::from(is_weekend) };
         for second in (0..orders).map(|_| self.rng.u32(7 * 3600..24 * 3600)).sorted() {
             self.last_order += 1;
             let (customer, (product, price)) = (self.pick(&ids), self.pick(&PRODUCTS));
             let fen = price * self.rng.u32(1..4);
             let amount = format!("{}.{:02}", fen / 100, fen % 100);
-            let status = if self.rng.u32(..12) == 0 { "已取消" } else { "已支付" };
+            let is_paid = self.rng.u32(..12) > 0;
+            if is_paid {
+                let channel = self.pick(&CHANNELS);
+                payments += &format!("{},{channel},{amount}\n", self.last_order);
+            }
+            let status = if is_paid { "已支付" } else { "已取消" };
             let time = format!("{date} {:02}:{:02}:{:02}", second / 3600, second / 60 % 60, second % 60);
             file += &format!("{},{customer},{product},{amount},{status},{time}\n", self.last_order);
         }
-        file
+        (file, payments)
     }
 }

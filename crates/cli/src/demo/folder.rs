@@ -6,6 +6,8 @@ use std::{fs, io};
 
 use terrace_sql::Diagnostic;
 
+use super::days::Day;
+
 pub const STATE: &str = ".terrace";
 
 /// Only a folder that has this file is ever written again.
@@ -17,11 +19,17 @@ macro_rules! compiled_in {
     };
 }
 
-const FILES: [(&str, &str); 7] = compiled_in![
+/// Its name and text.
+pub const DDL: (&str, &str) = FILES[1];
+
+const FILES: [(&str, &str); 10] = compiled_in![
     "terrace.yaml",
     "ddl.sql",
+    "standards/domains.yaml",
     "tables/ods.yaml",
     "tables/dim.yaml",
+    "tables/dwd.yaml",
+    "tables/dws.yaml",
     "tables/ads.yaml",
     "etl/dwd_trade_order_di.hql",
     "etl/dws_trade_city_1d.hql",
@@ -47,13 +55,14 @@ impl Folder {
         Ok(folder)
     }
 
-    pub fn deliver(&self, date: &str, customers: &str, orders: &str) -> Result<(), Diagnostic> {
-        let day = date.replace('-', "");
-        self.write(&format!("in/{day}/customer.csv"), customers)?;
-        self.write(&format!("in/{day}/order.csv"), orders)
+    pub fn deliver(&self, day: &Day) -> Result<(), Diagnostic> {
+        let files = [("customer", &day.customers), ("order", &day.orders), ("payment", &day.payments)];
+        files
+            .iter()
+            .try_for_each(|(name, text)| self.write(&format!("in/{}/{name}.csv", day.date.replace('-', "")), text))
     }
 
-    fn write(&self, name: &str, text: &str) -> Result<(), Diagnostic> {
+    pub fn write(&self, name: &str, text: &str) -> Result<(), Diagnostic> {
         let path = self.0.join(name);
         path.parent()
             .map_or(Ok(()), fs::create_dir_all)

@@ -2,23 +2,24 @@
 
 mod days;
 mod folder;
+mod tour;
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use clap::Parser;
-use itertools::Itertools;
 use serde_json::json;
-use terrace_catalog::Project;
-use terrace_executor::Warehouse;
-use terrace_sql::Diagnostic;
+use terrace_check::Base;
+use terrace_messages::Language;
 
-use self::folder::Folder;
+use self::days::Day;
+use self::folder::{DDL, Folder};
+use self::tour::{Tour, quoted};
 use crate::args::Format;
-use crate::commands::{self, ProjectCommand};
+use crate::check;
 use crate::exit::{Exit, Stop};
-use crate::lineage::{Question, Traced};
-use crate::output::{self, Report, to_stdout, write_json};
+use crate::lineage::Traced;
+use crate::output::{to_stdout, write_json};
 
 #[derive(clap::Args)]
 pub struct Demo {
@@ -28,118 +29,113 @@ pub struct Demo {
 }
 
 const RANKING: &str = "select * from ads.ads_city_rank order by place limit 3";
+const REPORT: &str = "report.html";
 
 impl Demo {
-    pub async fn show(self, base: &Path, format: Format) -> Result<Exit, Stop> {
+    pub async fn show(self, base: &Path, format: Format, language: Language) -> Result<Exit, Stop> {
         let path = if base == Path::new(".") { self.into } else { base.join(self.into) };
         let folder = Folder::claim(&path)?;
-        let days = days::generate();
-        let (last, earlier) = days.split_last().expect("there are days");
-        for day in earlier {
-            folder.deliver(&day.date, &day.customers, &day.orders)?;
-        }
-        // TERRACE_STATE may name a real warehouse.
-        let mut project = Project::open(&path)?;
-        project.state = project.root.join(folder::STATE);
         let traced = Traced::open(&path, Format::Text)?;
-        let mut tour = Tour { warehouse: commands::open(project).await?, traced: &traced, format, steps: Vec::new() };
+        let mut tour = Tour::open(&path, &traced, format, language).await?;
+        let days = days::generate();
+        let [earlier @ .., repeated, last] = days.as_slice() else { unreachable!("there are many days") };
 
-        let title = "Lineage comes from the scripts alone, before anything is run. Where is the report's amount from?";
-        tour.step(title, &["lineage", "ads_city_rank.amount", "--up"], Exit::Done).await?;
-        let title = "What would a change to the customers' city reach, and who should be told?";
-        tour.step(title, &["lineage", "ods_customer_df.city", "--impact"], Exit::Done).await?;
-
-        let title = "A tea shop's daily files go through five layers, and each batch is audited first.";
-        tour.step(title, &["run", "--date", &days[0].date, "--to", &earlier[earlier.len() - 1].date], Exit::Done)
-            .await?;
-        let chain = "select name, city, level, start_date, end_date from dim.dim_customer_zip where id = 1001 order by start_date";
-        tour.step("The zipper table (拉链表) keeps every version of a customer.", &["query", chain], Exit::Done)
-            .await?;
-        let as_of =
-            "select name, city, level from dim.dim_customer_zip for system_time as of '2024-03-08' where id = 1001";
-        tour.step("Any day can be read as it was (卡拉链).", &["query", as_of], Exit::Done).await?;
-
-        folder.deliver(&last.date, &last.customers, &days::sent_twice(&last.orders))?;
-        let title = "A bad batch: the next order file repeats some lines. It is stopped; the customers still load.";
-        tour.step(title, &["run", "--date", &last.date], Exit::Failed).await?;
-        tour.step("Readers still see the last good report.", &["query", RANKING], Exit::Done).await?;
-
-        folder.deliver(&last.date, &last.customers, &last.orders)?;
-        let title = "The file is sent again. Run its table and all that is downstream.";
-        tour.step(title, &["run", "--date", &last.date, "--select", "ods.ods_order_di+"], Exit::Done).await?;
-        tour.step("The report now has the new day, counted once.", &["query", RANKING], Exit::Done).await?;
+        before_any_run(&mut tour, &folder, &path, language).await?;
+        good_nights(&mut tour, &folder, earlier).await?;
+        a_bad_batch_is_mended(&mut tour, &folder, repeated).await?;
+        the_morning_after(&mut tour, &folder, last).await?;
 
         to_stdout(|out| match format {
-            Format::Json => write_json(&json!({"folder": path.to_string_lossy(), "steps": tour.steps}), out),
+            Format::Json => {
+                let (folder, report) = (path.to_string_lossy(), path.join(REPORT));
+                write_json(&json!({"folder": folder, "report": report.to_string_lossy(), "steps": tour.steps}), out)
+            }
             _ => write_next_steps(&path, out),
         })?;
         Ok(Exit::Done)
     }
 }
 
-/// A step's words are read as the real command line is, so what the tour shows is what it runs.
-#[derive(Parser)]
-#[command(no_binary_name = true)]
-enum Typed {
-    Lineage(Question),
-    #[command(flatten)]
-    OnProject(ProjectCommand),
+async fn before_any_run(tour: &mut Tour<'_>, folder: &Folder, path: &Path, language: Language) -> Result<(), Stop> {
+    let title = "Lineage comes from the scripts alone, before anything is run. Where is the ranking's amount from?";
+    tour.step(title, &["lineage", "ads_city_rank.amount", "--up"], Exit::Done).await?;
+    let title = "What would a change to the customers' city reach, and who should be told?";
+    tour.step(title, &["lineage", "ods_customer_df.city", "--impact"], Exit::Done).await?;
+
+    let (name, text) = DDL;
+    folder.write(name, &text.replace("city        STRING", "city_name   STRING"))?;
+    let main = Base::from_files(BTreeMap::from([(name.to_owned(), Some(text.into()))]));
+    let checked = check::report(path, Some(main), language);
+    folder.write(name, text)?;
+    let title = "A branch renames a column in ddl.sql, and is stopped before the merge. (The demo stands in for git.)";
+    let command = tour.announce(title, &["check", "--base", "main"])?;
+    tour.conclude(title, &command, &checked?, Exit::Failed)
 }
 
-struct Tour<'a> {
-    warehouse: Warehouse,
-    traced: &'a Traced,
-    format: Format,
-    /// Kept for the end if the format is JSON.
-    steps: Vec<serde_json::Value>,
-}
-
-impl Tour<'_> {
-    async fn step(&mut self, title: &str, words: &[&str], expected: Exit) -> Result<(), Stop> {
-        let command = format!("terrace {}", words.iter().map(|word| quoted(word)).join(" "));
-        if self.format == Format::Text {
-            to_stdout(|out| writeln!(out, "# {title}\n$ {command}"))?;
-        }
-        let report: Box<dyn Report> = match Typed::parse_from(words) {
-            Typed::Lineage(question) => Box::new(question.answer(self.traced, Format::Text)?),
-            Typed::OnProject(command) => command.execute(&self.warehouse, terrace_messages::Language::English).await?,
-        };
-        if self.format == Format::Text {
-            output::print(&*report, Format::Text)?;
-            to_stdout(|out| writeln!(out))?;
-        } else {
-            report.remarks().iter().for_each(|text| output::remark(text));
-            self.steps.push(json!({"title": title, "command": command, "exit": report.exit() as u8}));
-        }
-        match report.exit() {
-            exit if exit == expected => Ok(()),
-            Exit::Interrupted => Exit::Interrupted.now(),
-            _ => Err(Stop::failed(
-                Diagnostic::new(format!("`{command}` did not end as the demo expects"))
-                    .help("if you added files to the demo's folder, run the demo in a new one"),
-            )),
+async fn good_nights(tour: &mut Tour<'_>, folder: &Folder, days: &[Day]) -> Result<(), Stop> {
+    for (number, day) in days.iter().enumerate() {
+        folder.deliver(day)?;
+        tour.morning_after(day, 1, 5 + number as i64 * 7 % 20);
+        let words = ["run", "--date", &day.date];
+        match number + 1 == days.len() {
+            true => {
+                let title =
+                    format!("A tea shop's files go through five layers, and are audited first. Night {}:", days.len());
+                tour.step(&title, &words, Exit::Done).await?;
+            }
+            false => tour.unseen(&words).await?,
         }
     }
+    let chain =
+        "select name, city, level, start_date, end_date from dim.dim_customer_zip where id = 1001 order by start_date";
+    tour.step("The zipper table (拉链表) keeps every version of a customer.", &["query", chain], Exit::Done).await?;
+    let as_of = "select name, city, level from dim.dim_customer_zip for system_time as of '2024-03-08' where id = 1001";
+    tour.step("Any day can be read as it was (卡拉链).", &["query", as_of], Exit::Done).await
+}
+
+async fn a_bad_batch_is_mended(tour: &mut Tour<'_>, folder: &Folder, day: &Day) -> Result<(), Stop> {
+    folder.deliver(&Day { orders: days::sent_twice(&day.orders), ..day.clone() })?;
+    tour.morning_after(day, 1, 10);
+    let title = "A bad batch: the next order file repeats some lines. It is stopped; the customers still load.";
+    tour.step(title, &["run", "--date", &day.date], Exit::Failed).await?;
+    tour.step("Readers still see the last good ranking.", &["query", RANKING], Exit::Done).await?;
+
+    folder.deliver(day)?;
+    tour.morning_after(day, 4, 25);
+    tour.step("At 04:25 the file is sent again. Run only what is missing.", &["run", "--resume"], Exit::Done).await?;
+    tour.step("The ranking now has the new day, counted once.", &["query", RANKING], Exit::Done).await
+}
+
+async fn the_morning_after(tour: &mut Tour<'_>, folder: &Folder, day: &Day) -> Result<(), Stop> {
+    let (customers, payments) = (days::mistyped(&day.customers), days::cut_short(&day.payments));
+    folder.deliver(&Day { customers, payments, ..day.clone() })?;
+    tour.morning_after(day, 1, 12);
+    let title =
+        "The next night the payment file is cut short. It no longer adds up to the orders, and nobody is awake.";
+    tour.step(title, &["run", "--date", &day.date], Exit::Failed).await?;
+
+    tour.morning_after(day, 8, 30);
+    let title = "At 08:30 the report says what needs action, why, and who owns it.";
+    tour.report(title, REPORT).await?;
+    Ok(folder.deliver(day)?)
 }
 
 fn write_next_steps(path: &Path, out: &mut dyn Write) -> io::Result<()> {
-    let folder = quoted(&path.to_string_lossy());
+    let (folder, report) = (quoted(&path.to_string_lossy()), path.join(REPORT));
     // Someone who came by `cargo run` has no `terrace` on their path yet.
     let program = if std::env::var_os("CARGO").is_some() { "cargo run -q --" } else { "terrace" };
     let terrace = format!("{program} -C {folder}");
     writeln!(
         out,
-        "# The project is in {folder}: start with tables/ and etl/. Then try:
-  {terrace} lineage -o lineage.html
+        "# The project is in {folder}: start with tables/ and etl/. The whole payment file has come by now, so try:
+  {terrace} incidents
+  {terrace} run --resume
   {terrace} quality
-  {terrace} restore ads.ads_city_rank
-  {terrace} query \"select * from dim.dim_customer_zip where mark = 'D'\"
+  {terrace} lineage -o lineage.html
 # Or correct the past: change a city in in/20240310/customer.csv, and
-  {terrace} run --date 2024-03-10 --replay"
-    )
-}
+  {terrace} run --date 2024-03-10 --replay
 
-/// For showing a command that can be pasted into a shell.
-fn quoted(word: &str) -> String {
-    if word.contains([' ', '\'']) { format!("\"{word}\"") } else { word.to_owned() }
+# Open the report in a browser: {}",
+        report.display()
+    )
 }

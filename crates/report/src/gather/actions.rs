@@ -8,7 +8,7 @@ use terrace_store::{Batch, Incident, IncidentKind, SLA, TaskStatus};
 
 use super::Facts;
 use crate::action::{Action, ActionKind, Downstream, Handling};
-use crate::model::{Deadline, Progress, Punctuality, Stale, Tested};
+use crate::model::{Deadline, Progress, Punctuality, Stale, TaskState, Tested};
 
 const MAX_LEADS: usize = 3;
 
@@ -18,13 +18,13 @@ struct Cause<'a> {
     subjects: Vec<String>,
     tables: Vec<usize>,
     findings: Vec<&'a Tested>,
-    batch: Option<&'a Batch>,
+    task: Option<&'a TaskState>,
     incident: Option<&'a Incident>,
 }
 
 impl Cause<'_> {
     fn new(kind: ActionKind, subjects: Vec<String>, tables: Vec<usize>) -> Self {
-        Self { kind, subjects, tables, findings: Vec::new(), batch: None, incident: None }
+        Self { kind, subjects, tables, findings: Vec::new(), task: None, incident: None }
     }
 }
 
@@ -42,7 +42,12 @@ pub fn find(facts: &Facts, slas: &[Deadline], stale: &[Stale]) -> Vec<Action> {
         let matters = cause.tables.iter().chain(reach).any(is_selected);
         (matters || writes_nothing).then(|| action(facts, cause, reach, leads))
     });
-    actions.sorted_by_key(|action| (action.kind, !action.leads.is_empty(), Reverse(action.downstream.count))).collect()
+    let mut actions: Vec<Action> = actions.collect();
+    let explaining: HashSet<String> = actions.iter().flat_map(|action| &action.leads).cloned().collect();
+    actions.sort_by_cached_key(|it| {
+        (it.kind, !it.leads.is_empty(), !explaining.contains(&it.subjects[0]), Reverse(it.downstream.count))
+    });
+    actions
 }
 
 /// The tasks that went wrong by themselves, a rerun of a published date included.
@@ -63,7 +68,7 @@ fn failures<'a>(facts: &Facts<'a>) -> Vec<Cause<'a>> {
             stopped if stopped.is_empty() => Cause::new(ActionKind::Failed, vec![state.task.clone()], tables.clone()),
             stopped => Cause::new(ActionKind::Stopped, stopped, tables.clone()),
         };
-        Some(Cause { findings, batch: Some(batch), ..cause })
+        Some(Cause { findings, task: Some(state), ..cause })
     });
     failures.collect()
 }
@@ -179,12 +184,10 @@ fn leads(causes: &[Cause], reach: &[Vec<usize>], tables: usize) -> Vec<Vec<Strin
 
 fn action(facts: &Facts, cause: &Cause, reach: &[usize], leads: Vec<String>) -> Action {
     let atlas = facts.atlas;
-    let error = cause.batch.and_then(|batch| batch.error.clone()).filter(|_| cause.kind != ActionKind::Stopped);
-    let told = |incident: &Incident| incident.message.clone();
-    let why = match cause.kind {
-        ActionKind::Failed => cause.incident.filter(|incident| incident.date == facts.date.to_string()).map(told),
-        ActionKind::Unresolved => cause.incident.map(told),
-        _ => error.clone(),
+    let error = match cause.kind {
+        ActionKind::Stopped => None,
+        ActionKind::Unresolved => cause.incident.map(|incident| incident.message.clone()),
+        _ => cause.task.and_then(|task| task.error.clone()),
     };
     Action {
         kind: cause.kind,
@@ -192,9 +195,8 @@ fn action(facts: &Facts, cause: &Cause, reach: &[usize], leads: Vec<String>) -> 
         comment: cause.tables.iter().exactly_one().ok().and_then(|&table| atlas.tables[table].comment()),
         owners: atlas.owners(&cause.tables),
         findings: cause.findings.iter().sorted_by_key(|tested| !tested.result.blocks).map(|&it| it.clone()).collect(),
-        cause: why,
         error,
-        is_rerun: cause.batch.is_some_and(|batch| batch.published_at.is_some()),
+        is_rerun: cause.task.is_some_and(|task| task.published_at.is_some()),
         incident: cause.incident.map(|incident| handling(facts, incident)),
         leads,
         downstream: Downstream {

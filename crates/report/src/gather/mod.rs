@@ -69,7 +69,7 @@ pub async fn gather(project: &Project, store: &Store, request: &Request) -> Resu
     let of_date = store.incidents(Incidents::OnDates(&day, &day)).await?;
     incidents.extend(of_date.into_iter().filter(|incident| incident.closed_at.is_some()));
 
-    let tasks = tasks::states(&atlas, date, &batches);
+    let tasks = tasks::states(&atlas, date, &batches, &incidents);
     let facts = Facts { atlas: &atlas, date, audits: &audits, tasks: &tasks, batches: &batches, incidents: &incidents };
     let slas = deadlines::judge(&facts, &tallies, made_at);
     let stale = tasks::stale(&atlas, store.stale_batches().await?, &day);

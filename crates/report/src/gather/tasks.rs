@@ -4,13 +4,22 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use terrace_catalog::BatchDate;
-use terrace_store::{Batch, StaleBatch, TaskStatus};
+use terrace_store::{Batch, Incident, IncidentKind, StaleBatch, TaskStatus};
 
 use super::atlas::Atlas;
 use crate::model::{Progress, Stale, TaskState};
 
 /// By position in the graph. A task that is not due and did not run has none.
-pub fn states(atlas: &Atlas, date: BatchDate, batches: &HashMap<String, Batch>) -> Vec<Option<TaskState>> {
+pub fn states(
+    atlas: &Atlas,
+    date: BatchDate,
+    batches: &HashMap<String, Batch>,
+    incidents: &[Incident],
+) -> Vec<Option<TaskState>> {
+    let day = date.to_string();
+    let failures =
+        incidents.iter().rev().filter(|incident| incident.kind == IncidentKind::Task && incident.date == day);
+    let failures: HashMap<_, _> = failures.map(|incident| (&incident.subject, &incident.message)).collect();
     let mut states: Vec<Option<TaskState>> = Vec::new();
     // Of each task that is not published, the one at the root of that.
     let mut roots: Vec<Option<(Progress, usize)>> = Vec::new();
@@ -28,9 +37,7 @@ pub fn states(atlas: &Atlas, date: BatchDate, batches: &HashMap<String, Batch>) 
             }
             _ if upstream_root.is_some_and(|(status, _)| status < Progress::Pending) => Progress::Blocked,
             // Its own earlier date holds it. One that another task held, and that is free now, has only to be run.
-            _ if batch.and_then(|it| it.blocked_by.as_ref()).is_some_and(|it| it.date < date.to_string()) => {
-                Progress::Blocked
-            }
+            _ if batch.and_then(|it| it.blocked_by.as_ref()).is_some_and(|it| it.date < day) => Progress::Blocked,
             _ => Progress::Pending,
         };
         let root = upstream_root.filter(|_| matches!(status, Progress::Blocked | Progress::Pending));
@@ -44,7 +51,11 @@ pub fn states(atlas: &Atlas, date: BatchDate, batches: &HashMap<String, Batch>) 
             published_at: published_at.map(|time| atlas.local(time)),
             rows: batch.and_then(|batch| batch.rows),
             seconds: batch.map(|batch| batch.seconds),
-            error: batch.and_then(|batch| batch.error.clone()).filter(|_| status != Progress::Pending),
+            error: match batch {
+                Some(batch) if batch.status == TaskStatus::Failed => failures.get(&task.name).map(ToString::to_string),
+                Some(batch) if status == Progress::Blocked && root.is_none() => batch.error.clone(),
+                _ => None,
+            },
         }));
     }
     states

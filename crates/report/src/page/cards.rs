@@ -56,8 +56,7 @@ pub fn card(report: &Report, action: &Action, voice: Voice) -> Card {
     let (next, command) = way_out(action, &report.date.to_string());
     let plain = |message| Line { text: voice.say(message), note: None, samples: None };
     let most = voice.most(6, 3);
-    let error = action.error.as_ref().filter(|_| voice.medium == Medium::File).or(action.cause.as_ref());
-    let error = error.map(|error| Message::verbatim(clipped(error, 500)));
+    let error = action.error.as_ref().map(|error| Message::verbatim(clipped(error, 500)));
     let mut lines: Vec<Line> = summary.into_iter().chain(error).map(plain).collect();
     lines.extend(action.findings.iter().take(most).map(|tested| line(tested, voice)));
     if action.findings.len() > most {
@@ -89,7 +88,9 @@ fn kind(action: &Action) -> (Message, Tone, Option<Message>) {
     let counted = |summary: Message| Some(summary.with("count", action.subjects.len()));
     match action.kind {
         ActionKind::Stopped => (message!("report-kind-stopped"), Tone::Bad, None),
-        ActionKind::Failed => (message!("report-kind-failed"), Tone::Bad, None),
+        ActionKind::Failed => {
+            (message!("report-kind-failed"), Tone::Bad, action.error.is_none().then(|| message!("report-failed")))
+        }
         ActionKind::Breached => (message!("report-kind-breached"), Tone::Bad, None),
         ActionKind::Unresolved => (message!("report-kind-unresolved"), Tone::Bad, None),
         ActionKind::Held => (message!("report-progress-blocked"), Tone::Warning, None),

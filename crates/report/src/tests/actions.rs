@@ -113,15 +113,14 @@ async fn a_stopped_rerun_differs_from_bad_data_that_is_published() {
 }
 
 #[tokio::test]
-async fn a_value_in_a_tasks_error_stays_out_of_mail_and_chats() {
+async fn a_value_in_a_tasks_error_stays_out_of_the_report() {
     let world = World::new(&[table("ods.z", "", "")]).await;
     let (error, cause) = (Some("`13800001001` is no date".into()), Some("a value is no date".into()));
     let attempt =
         TaskRecord { status: TaskStatus::Failed, error, cause, ..world.attempt("ods.z", "03-01", Vec::new()) };
     world.store.record_task(&attempt).await.unwrap();
     let report = world.report("03-01").await;
-    assert!(report.html(English).contains("13800001001"));
-    for sent in [report.mail(English), report.summary(English).concat()] {
+    for sent in [report.html(English), report.summary(English).concat(), serde_json::to_string(&report).unwrap()] {
         assert!(sent.contains("a value is no date") && !sent.contains("13800001001"), "{sent}");
     }
 }

@@ -57,7 +57,9 @@ impl Case {
 
 fn of_task(task: &TaskState) -> Case {
     let waiting = task.waits_for.as_ref().map(|root| format!("it waits for {root}"));
-    let cause = waiting.or(task.error.clone()).unwrap_or("it has not run".to_owned());
+    let cause = waiting.or(task.error.clone()).unwrap_or_else(|| {
+        if task.status == Progress::Failed { "it failed, or a rule stopped it" } else { "it has not run" }.to_owned()
+    });
     let case = match task.status {
         Progress::Published => Case::new(&task.task, None, ""),
         _ => Case::new(&task.task, Some("failure"), &format!("not published: {cause}")),
