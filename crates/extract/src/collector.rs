@@ -59,6 +59,8 @@ pub struct Collector<'a> {
     pub variables: &'a Variables,
     /// Set while a function that nothing calls is read. What depends on its arguments is then no problem.
     pub uncalled: bool,
+    /// Set while an entry that never runs is read.
+    pub idle: bool,
     found: Extracted,
     seen: HashSet<u64>,
     work: usize,
@@ -69,7 +71,7 @@ pub struct Collector<'a> {
 impl<'a> Collector<'a> {
     pub fn new(folder: &'a Folder, variables: &'a Variables) -> Self {
         let (found, seen) = Default::default();
-        Self { folder, variables, uncalled: false, found, seen, work: 0, depth: 0, sql_bytes: 0 }
+        Self { folder, variables, uncalled: false, idle: false, found, seen, work: 0, depth: 0, sql_bytes: 0 }
     }
 
     pub fn finish(self) -> Extracted {
@@ -175,7 +177,7 @@ impl<'a> Collector<'a> {
         for (name, value) in session.variables.iter().filter(|(name, value)| !is_secret(name, value)) {
             variables.set(name, value);
         }
-        Call { sql, database: session.database.clone(), variables, dialect: session.dialect }
+        Call { sql, database: session.database.clone(), variables, dialect: session.dialect, is_idle: self.idle }
     }
 
     pub fn transfer(&mut self, tool: &str, place: &Place, from: Vec<Rows>, to: Store) {

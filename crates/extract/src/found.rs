@@ -29,6 +29,8 @@ pub struct Call {
     /// The project's, and those that the call passes.
     pub variables: Variables,
     pub dialect: Option<Dialect>,
+    /// Whether it is never run: a Kettle entry that no hop reaches.
+    pub is_idle: bool,
 }
 
 impl Call {

@@ -72,7 +72,9 @@ impl Kettle<'_, '_> {
         let order = reached(starts, &hops(items(root, "hops", "hop"), "from", "to"));
         let rank: HashMap<_, _> = order.into_iter().zip(0..).collect();
         entries.sort_by_cached_key(|entry| rank.get(text(*entry, "name")).copied().unwrap_or(usize::MAX));
+        let idle = self.out.idle;
         for entry in entries {
+            self.out.idle = idle || !rank.is_empty() && !rank.contains_key(text(entry, "name"));
             match text(entry, "type") {
                 "SQL" => self.sql(entry)?,
                 "SHELL" => self.shell(entry)?,
@@ -86,6 +88,7 @@ impl Kettle<'_, '_> {
                 _ => {}
             }
         }
+        self.out.idle = idle;
         Ok(())
     }
 

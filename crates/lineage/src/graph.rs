@@ -1,15 +1,15 @@
 //! A project's tasks in the order in which they run.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 use rayon::prelude::*;
 use terrace_catalog::{BatchDate, Project};
 use terrace_sql::{Diagnostic, TableName};
 
-use crate::Task;
 use crate::consulted::consulted;
 use crate::order::{self, Place};
+use crate::{Analysis, Job, Task};
 
 #[derive(Clone, Debug)]
 pub struct TaskGraph {
@@ -28,7 +28,10 @@ impl TaskGraph {
         tasks.par_extend(project.scripts.par_iter().filter_map(|file| Task::of_script(project, file, &variables)));
         tasks.iter_mut().for_each(|task| task.consults = consulted(project, task, &variables));
 
-        let places = order::places(&tasks)?;
+        let places = order::places(&tasks).or_else(|_| {
+            find_earlier_reads(project, &mut tasks);
+            order::places(&tasks)
+        })?;
         let written: HashSet<TableName> = tasks.iter().flat_map(|task| task.outputs()).cloned().collect();
         let is_external = |name: &TableName| project.tables.get(name).is_some_and(|table| table.external.is_some());
         for task in &mut tasks {
@@ -41,6 +44,17 @@ impl TaskGraph {
     /// Each comes after its upstream tasks. Those that are equally far from the sources are in order of name.
     pub fn tasks(&self) -> &[Task] {
         &self.tasks
+    }
+}
+
+/// It takes tracing every script's columns, which a run otherwise does without.
+fn find_earlier_reads(project: &Project, tasks: &mut [Task]) {
+    let analysis = Analysis::of_project(project);
+    let jobs: HashMap<&str, &Job> = analysis.jobs.iter().map(|job| (job.name.as_str(), job)).collect();
+    for task in tasks {
+        if let Some(job) = jobs.get(task.name.as_str()).filter(|job| job.unparsed.is_empty()) {
+            task.earlier_reads = analysis.read_earlier(job, project).into_iter().cloned().collect();
+        }
     }
 }
 

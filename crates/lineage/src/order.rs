@@ -197,10 +197,12 @@ fn replaces(write: &Write) -> bool {
 
 /// An edge that is not firm is kept only where it closes no cycle. A manual task is no part of the schedule; a task
 /// that cannot run has reads that are guesses; and one that reads a table that it writes mostly reads its own rows.
+/// Earlier dates are there before the batch begins.
 fn is_firm(tasks: &[Task], &(first, then, reason): &Edge) -> bool {
     let (first, then) = (&tasks[first], &tasks[then]);
     let reads_own = !reason.adds && then.writes.iter().any(|write| write.table == *reason.table);
-    first.when != When::Manual && then.when != When::Manual && then.problems.is_empty() && !reads_own
+    let is_earlier = !reason.adds && then.earlier_reads.contains(reason.table);
+    !is_earlier && first.when != When::Manual && then.when != When::Manual && then.problems.is_empty() && !reads_own
 }
 
 /// One error for each task that overwrites what an earlier one does.

@@ -33,6 +33,9 @@ pub(crate) struct Detail {
     /// Whether its queries may have columns or tables that their text does not show.
     pub is_vague: bool,
     pub is_upsert: bool,
+    pub if_not_exists: bool,
+    /// Whether it is never run.
+    pub is_idle: bool,
 }
 
 /// Tells apart the reads of one unit, from 1. It is as small as it is because every traced value carries one. Where
@@ -41,7 +44,15 @@ pub(crate) type ScanId = u16;
 
 impl Detail {
     pub fn new(verb: Verb, dialect: Option<Dialect>) -> Self {
-        Self { verb, dialect, partition: Vec::new(), is_vague: false, is_upsert: false }
+        Self {
+            verb,
+            dialect,
+            partition: Vec::new(),
+            is_vague: false,
+            is_upsert: false,
+            if_not_exists: false,
+            is_idle: false,
+        }
     }
 }
 

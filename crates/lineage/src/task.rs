@@ -28,6 +28,8 @@ pub struct Task {
     pub consults: Vec<(Read, Severity)>,
     /// Its reads of tables that no task writes and that are not external.
     pub unwritten_inputs: Vec<Read>,
+    /// Those of its reads that take only dates before the batch's. They are looked for only if there is a cycle.
+    pub(crate) earlier_reads: BTreeSet<TableName>,
     /// If there are any, it fails when it is run.
     pub problems: Vec<Diagnostic>,
 }
@@ -56,6 +58,7 @@ impl Task {
             follows: Vec::new(),
             consults: Vec::new(),
             unwritten_inputs: Vec::new(),
+            earlier_reads: BTreeSet::new(),
             problems: Vec::new(),
         }
     }

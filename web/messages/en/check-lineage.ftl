@@ -36,6 +36,7 @@ insert-column-count-listed = this INSERT names { $wanted ->
     }
 insert-column-count-missing = no value is called { $names }
 insert-column-count-spare = no column that it fills is called { $names }
+insert-column-count-union = the first SELECT gives the right number, and a later one does not
 insert-column-count-help = give one value for each column, in order, and one for each dynamic partition last; or bring the DDL up to date
 
 insert-columns-swapped = values go to columns by position, so { $moves }
@@ -56,7 +57,7 @@ two-writers-help = give each its own partition value, make one an INSERT INTO, o
 
 a-subquery = a subquery
 
-no-partition-filter = { $table } is read with no condition on its partition `{ $column }`, so every run scans all of its history
+no-partition-filter = { $table } is read with no condition on its partition `{ $column }`, so every run scans every partition
 no-partition-filter-help = add `{ $column } = '${"{"}date{"}"}'`, or a range of dates, to WHERE or ON
 
 cartesian-join = no condition links { $side } to the tables before it, so every row is paired with every row

@@ -23,6 +23,7 @@ insert-column-count = { $table } 在这里需要 { $wanted } 个值，但此 INS
 insert-column-count-listed = 此 INSERT 指定了 { $table } 的 { $wanted } 个字段，却给出了 { $given } 个值
 insert-column-count-missing = 没有名为 { $names } 的值
 insert-column-count-spare = 要写入的字段中没有 { $names }
+insert-column-count-union = 第一个 SELECT 的个数是对的，后面有一个 SELECT 不对
 insert-column-count-help = 请按顺序为每个字段给出一个值，动态分区的值放在最后；或更新 DDL
 
 insert-columns-swapped = 值按位置写入，因此 { $moves }
@@ -43,7 +44,7 @@ two-writers-help = 请给它们各自的分区值，把其中一个改为 INSERT
 
 a-subquery = 子查询
 
-no-partition-filter = 读取 { $table } 时没有对分区 `{ $column }` 加条件，每次运行都会扫描全部历史
+no-partition-filter = 读取 { $table } 时没有对分区 `{ $column }` 加条件，每次运行都会扫描所有分区
 no-partition-filter-help = 请在 WHERE 或 ON 中加上 `{ $column } = '${"{"}date{"}"}'` 或日期范围
 
 cartesian-join = 没有条件把 { $side } 与前面的表关联起来，结果是笛卡尔积

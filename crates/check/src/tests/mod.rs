@@ -1,11 +1,14 @@
 mod adoption;
 mod alerts;
 mod breaking;
+mod cases;
 mod indicators;
+mod lineage;
 mod manual;
 mod output;
 mod parse;
 mod standards;
+mod traps;
 
 use std::fs;
 

@@ -51,10 +51,13 @@ fn is_match(patterns: &GlobSet, name: &TableName) -> bool {
     !patterns.is_empty() && patterns.is_match(name.to_string())
 }
 
-/// A name that is all variable could be any, which would leave nothing known.
+/// A name that is all variable could be any, which would leave nothing known, unless its database is written.
 fn patterns<'a>(names: impl Iterator<Item = &'a TableName>) -> GlobSet {
     let is_all_variable = |name: &str| name.starts_with("${") && name.find('}') == Some(name.len() - 1);
-    let names: FxHashSet<_> = names.filter(|name| !is_temporary(name) && !is_all_variable(&name.table)).collect();
+    let is_unsaid = |database: &str| database.contains("${") || database == TableName::DEFAULT_DATABASE;
+    let names: FxHashSet<_> = names
+        .filter(|name| !is_temporary(name) && !(is_all_variable(&name.table) && is_unsaid(&name.database)))
+        .collect();
     let mut patterns = GlobSetBuilder::new();
     names.into_iter().filter_map(unfilled_pattern).for_each(|pattern| _ = patterns.add(pattern));
     patterns.build().unwrap_or_default()

@@ -1,21 +1,20 @@
 //! The traced steps as the facts of each statement.
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use terrace_sql::{Dialect, Span};
 
 use super::certainty::Certainty;
+use super::conditions::Conditions;
 use super::{Doubts, Reader, Traced, tables};
-use crate::outline::{Item, Moment, Name, Passage};
+use crate::facts::Limit;
+use crate::outline::{Body, Item, Name, Passage};
 use crate::step::{Action, Insert, Mention, ScanId, Step};
-use crate::trace::{FaultKind, Field, Notes, Origin, Outcome, Scanned, Width};
+use crate::trace::{FaultKind, Field, Notes, Origin, Outcome, Width};
 use crate::{
     ColumnUse, Fill, FillSource, Insertion, Job, QueryFacts, Scan, Statement, Sum, TableFacts, Target, UnknownColumn,
     Value, Verb, is_temporary,
 };
-
-/// How many joins a limit on a date is carried across.
-const MAX_EQUALITIES: usize = 4;
 
 impl Traced {
     pub fn notes(&self, step: usize) -> Option<&Notes> {
@@ -30,7 +29,7 @@ pub(super) fn facts(reader: &Reader, traced: &Traced) -> (Vec<Job>, Vec<TableFac
     let job = |(at, unit): (usize, &super::Unit)| {
         let [first, end] = [at, at + 1].map(|unit| traced.steps.partition_point(|step| step.unit < unit));
         let conditions = Conditions::of((first..end).filter_map(|step| traced.notes(step)));
-        let gatherer = Gatherer { traced, certainty, dialect, conditions };
+        let gatherer = Gatherer { traced, certainty, dialect, is_stated: reader.dialect.is_some(), conditions };
         let statements: Vec<_> = (first..end).filter_map(|step| gatherer.statement(step)).collect();
         Job {
             name: unit.name.clone(),
@@ -46,45 +45,13 @@ pub(super) fn facts(reader: &Reader, traced: &Traced) -> (Vec<Job>, Vec<TableFac
     (jobs, tables, doubts)
 }
 
-/// What all of a unit's statements say of each of its reads: one may filter a temporary view that another made.
-#[derive(Default)]
-struct Conditions<'a> {
-    tested: FxHashMap<ScanId, FxHashSet<&'a Name>>,
-    pinned: FxHashMap<ScanId, FxHashSet<&'a Name>>,
-    limits: FxHashMap<ScanId, FxHashMap<&'a Name, &'a Moment>>,
-}
-
-impl<'a> Conditions<'a> {
-    fn of(all: impl Iterator<Item = &'a Notes>) -> Self {
-        let mut conditions = Self::default();
-        for notes in all {
-            for (list, sets) in [(&notes.tested, &mut conditions.tested), (&notes.pinned, &mut conditions.pinned)] {
-                list.iter().for_each(|(scan, column)| _ = sets.entry(*scan).or_default().insert(column));
-            }
-            notes.limits.iter().for_each(|(column, moment)| conditions.limit(column, moment));
-            for [one, other] in std::iter::repeat_n(&notes.equal, MAX_EQUALITIES).flatten() {
-                for ((scan, column), to) in [(one, other), (other, one)] {
-                    if let Some(&moment) = conditions.limits.get(scan).and_then(|limits| limits.get(column)) {
-                        conditions.limit(to, moment);
-                    }
-                }
-            }
-        }
-        conditions
-    }
-
-    /// Of two limits the later is kept, since each may be that of another use of one CTE.
-    fn limit(&mut self, (scan, column): &'a Scanned, moment: &'a Moment) {
-        let kept = self.limits.entry(*scan).or_default().entry(column).or_insert(moment);
-        *kept = moment.max(*kept);
-    }
-}
-
 struct Gatherer<'a> {
     traced: &'a Traced,
     certainty: &'a Certainty<'a>,
     /// Of the files that show none.
     dialect: Dialect,
+    /// Whether terrace.yaml says or implies which that is.
+    is_stated: bool,
     conditions: Conditions<'a>,
 }
 
@@ -101,11 +68,17 @@ impl Gatherer<'_> {
         let step = &self.traced.steps[at];
         let (detail, outcome, notes) =
             (step.detail.as_ref()?, self.traced.world.outcomes[at].get()?, self.traced.notes(at)?);
-        let dialect = detail.dialect.unwrap_or(self.dialect);
+        if detail.is_idle && !matches!(detail.verb, Verb::Declare | Verb::Alter) {
+            return None;
+        }
+        let declared = step.target.definition.and_then(|at| self.traced.steps[at].detail.as_ref()?.dialect);
+        let dialect = declared.filter(|it| matches!(it, Dialect::Doris | Dialect::MySql)).or(detail.dialect);
+        let dialect = dialect.unwrap_or(self.dialect);
         let target = (!is_temporary(&step.target.name)).then(|| Target {
             table: step.target.table,
             span: span_of(&step.target, step).clone(),
             partition: detail.partition.clone(),
+            if_not_exists: detail.if_not_exists,
         });
         // `LIKE` reads no rows.
         let reads = if matches!(step.action, Action::Like(_)) { &[][..] } else { &step.reads };
@@ -133,14 +106,13 @@ impl Gatherer<'_> {
     fn scan(&self, step: &Step, read: usize) -> Scan {
         let (mention, scan) = (&step.reads[read], step.scan(read));
         let as_of = mention.written.as_ref().and_then(|written| written.as_of.clone());
-        let limits = self.conditions.limits.get(&scan).into_iter().flatten();
-        let limits = limits.map(|(&column, &moment)| (Some(column.clone()), moment.clone()));
+        let by_time = as_of.clone().flatten().map(|moment| Limit { column: None, moment, is_certain: true });
         Scan {
             table: mention.table,
             span: span_of(mention, step).clone(),
             as_of: as_of.is_some(),
-            tested: self.conditions.tested.get(&scan).into_iter().flatten().map(|&column| column.clone()).collect(),
-            limits: limits.chain(as_of.flatten().map(|moment| (None, moment))).collect(),
+            tested: self.conditions.tested(scan).cloned().collect(),
+            limits: self.conditions.limits(scan).chain(by_time).collect(),
         }
     }
 
@@ -154,9 +126,9 @@ impl Gatherer<'_> {
             by_star: true,
         });
         let keys = notes.join_keys.iter().filter(|(_, basis)| self.certainty.basis(at, basis));
-        let sum = |(sum, scan, _): &(Sum, ScanId, bool)| {
-            let pinned = self.conditions.pinned.get(scan).into_iter().flatten();
-            Sum { pinned: pinned.map(|&column| (sum.table, column.clone())).collect(), ..sum.clone() }
+        let sum = |(sum, scan, _): &(Sum, ScanId, bool)| Sum {
+            pinned: self.conditions.pinned(*scan).map(|column| (sum.table, column.clone())).collect(),
+            ..sum.clone()
         };
         let mut facts = QueryFacts {
             uses: notes.uses.iter().cloned().chain(starred).collect(),
@@ -177,6 +149,9 @@ impl Gatherer<'_> {
                     ..unknown.clone()
                 }),
                 FaultKind::Unknown(unknown) => facts.unknown.push(UnknownColumn { is_certain, ..unknown.clone() }),
+                // Impala, which looks like Hive, groups by the select list's names. It shows in `${var:x}`.
+                FaultKind::Ambiguous(_)
+                    if fault.is_of_hive && (!self.is_stated || step.span.text().contains("${var:")) => {}
                 FaultKind::Ambiguous(ambiguous) => facts.ambiguous.extend(is_certain.then(|| ambiguous.clone())),
             }
         }
@@ -222,7 +197,10 @@ impl Gatherer<'_> {
         let starred = fields.iter().flat_map(|field| field.flow.values.passing(Passage::Listed));
         let mut seen = FxHashSet::default();
         let starred = starred.filter(|origin| seen.insert(origin.table));
+        let uneven =
+            notes.uneven.iter().rfind(|([left, _], basis)| *left == fields.len() && self.certainty.basis(at, basis));
         Insertion {
+            other_count: uneven.filter(|_| matches!(insert.query.body, Body::Set(_))).map(|([_, right], _)| *right),
             values: if is_counted { fields.iter().enumerate().map(value).collect() } else { Vec::new() },
             columns: if is_known { notes.columns.clone() } else { Vec::new() },
             has_list,

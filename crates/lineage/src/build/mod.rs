@@ -4,6 +4,7 @@
 
 mod assemble;
 mod certainty;
+mod conditions;
 mod doubts;
 mod gather;
 mod link;

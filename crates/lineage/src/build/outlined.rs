@@ -31,7 +31,10 @@ impl Unit {
             StatementKind::Update(inserts) => steps.inserts(&inserts, true),
             StatementKind::CreateTable(mut create) => {
                 let verb = if create.query.is_some() { Verb::Create } else { Verb::Declare };
-                steps.add(steps.mention(&create.table), verb, |outliner| create_table(&mut create, outliner));
+                if let Some(detail) = steps.add(steps.mention(&create.table), verb, |it| create_table(&mut create, it))
+                {
+                    detail.if_not_exists = create.if_not_exists;
+                }
             }
             StatementKind::CreateView(create) => {
                 steps.add(steps.mention(&create.view), Verb::CreateView, |outliner| {

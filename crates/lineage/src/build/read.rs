@@ -38,7 +38,7 @@ pub(super) fn rule_queries(table: &Table, reader: &Reader) -> Option<Unit> {
     variables.set(RuleKind::ROWS, format!("(SELECT * FROM {})", table.name.quoted()));
     for text in queries {
         let sql = vec![Source::part(&text.source.path, text.text(), text.line() - 1)];
-        let call = Call { sql, database: None, variables: variables.clone(), dialect: None };
+        let call = Call { sql, database: None, variables: variables.clone(), dialect: None, is_idle: false };
         with_stack(|| unit.read(&call, Dialect::Hive, Unit::add_statement));
     }
     Some(unit)
@@ -53,6 +53,7 @@ impl Unit {
     fn read(&mut self, call: &Call, dialect: Dialect, mut understood: impl FnMut(&mut Self, ResolvedStatement, u64)) {
         let reading = Reading { dialect: call.dialect.unwrap_or(dialect), database: call.database.as_deref() };
         let mut resolve = resolver();
+        let (first_step, first_unparsed) = (self.steps.len(), self.unparsed.len());
         let script = read_session(&call.sql, &call.variables, reading, &mut |statement| {
             let (mut statement, error) = resolve(statement);
             let id = identity(&statement.span);
@@ -74,6 +75,11 @@ impl Unit {
             }
         });
         self.variables.extend(script.unfilled);
+        if call.is_idle {
+            self.unparsed.truncate(first_unparsed);
+            let details = self.steps[first_step..].iter_mut().filter_map(|step| Arc::get_mut(step.detail.as_mut()?));
+            details.for_each(|detail| detail.is_idle = true);
+        }
     }
 
     /// Keeps what `check` needs of any statement.

@@ -27,7 +27,7 @@ pub(super) fn facts(
         let definition = traced.world.definition(traced.tables.definitions[at].steps.first().copied());
         let partitions = definition.and_then(|it| it.schema.as_ref()).map_or(&[][..], |schema| &schema.partitions);
         let stated = project.described(name).filter(|it| it.states_partition).and_then(|it| it.partition.as_ref());
-        let batch = stated.or_else(|| partitions.iter().find(|it| is_of_time(it))).or(partitions.first());
+        let batch = stated.or_else(|| partitions.iter().find(|it| is_of_time(it)));
         let columns = certainty.table(TableId::new(at)).map(|definition| {
             let fields = definition.relation.fields.iter();
             fields.map(|it| KnownColumn { name: it.name.clone(), kind: it.flow.kind.as_deref().cloned() }).collect()

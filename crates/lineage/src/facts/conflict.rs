@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use terrace_catalog::Project;
 use terrace_sql::Span;
 
+use super::wait::Reach;
 use crate::order::Waits;
 use crate::outline::Moment;
-use crate::{Analysis, Effect, Job, Read, Scan, Statement, TableId, Target, Task, Verb, Work, Write, is_unfilled};
+use crate::{Analysis, Effect, Job, Read, Statement, TableId, Target, Task, Verb, Work, Write, is_unfilled};
 
 /// A task's own wait, then that of the task which it waits for, and so on back to it.
 #[derive(Debug)]
@@ -57,17 +58,21 @@ impl Analysis {
     pub fn clashes(&self, project: &Project) -> Vec<Clash> {
         let (jobs, tasks) = self.scheduled(project);
         let mut clashes = BTreeMap::new();
+        let mut chosen_by_rows = FxHashMap::default();
         for ((task, own), (rival, other)) in Waits::of(&tasks).clashes() {
-            let Some(table) = self.find(&own.table) else { continue };
             // Two scripts that call one file may each choose another part of it.
             let is_same = own.partition == other.partition && own.span != other.span;
-            if !is_same
-                || clashes.contains_key(&(task, table))
-                || [own, other].iter().any(|it| self.may_be_partitioned(table, it))
-            {
+            let Some(table) = is_same.then(|| self.find(&own.table)).flatten() else { continue };
+            let mut is_chosen = |write| {
+                *chosen_by_rows
+                    .entry(std::ptr::from_ref(write))
+                    .or_insert_with(|| self.may_be_partitioned(table, write))
+            };
+            if clashes.contains_key(&(task, table)) || is_chosen(own) || is_chosen(other) {
                 continue;
             }
-            let is_unknown = |value: &str| matches!(Moment::of_text(value), Some(Moment::Of(name)) if name != "date");
+            let is_unknown =
+                |value: &str| matches!(Moment::of_text(value), Some(Moment::After(name, _)) if name != Moment::DATE);
             clashes.insert(
                 (task, table),
                 Clash {
@@ -100,14 +105,11 @@ impl Analysis {
     /// With only the reads that wait for the day's batch, and only the writes that put rows in.
     fn task(&self, job: &Job, project: &Project) -> Option<Task> {
         let mut task = Task::new(job.name.clone(), Work::Script(job.statements.first()?.span.source.clone()), job.when);
-        let (mut emptied, mut seen): (Vec<&Target>, _) = (Vec::new(), FxHashSet::default());
+        let mut seen = FxHashSet::default();
+        let awaited = self.reaches(job, project).into_iter().filter(|it| it.2 == Reach::Batch && seen.insert(it.0));
+        task.reads = awaited.map(|(table, scan, _)| Read::new(self.name(table), &scan.span)).collect();
+        let mut emptied: Vec<&Target> = Vec::new();
         for statement in &job.statements {
-            if statement.verb != Verb::CreateView || statement.target.is_none() {
-                for scan in &statement.scans {
-                    let tables = self.awaited(scan, project).into_iter().filter(|table| seen.insert(*table));
-                    task.reads.extend(tables.map(|table| Read::new(self.name(table), &scan.span)));
-                }
-            }
             let Some(target) = &statement.target else { continue };
             let name = self.name(target.table);
             match statement.verb {
@@ -116,10 +118,13 @@ impl Analysis {
                     task.reads.retain(|read| read.table != *name);
                 }
                 Verb::Drop | Verb::Truncate | Verb::DropPartition => emptied.push(target),
+                // A script that is given its table's name is many tasks in one.
+                _ if name.table.starts_with("${") => {}
                 verb if verb.writes_rows() => {
                     let adds = matches!(verb, Verb::InsertInto | Verb::Update | Verb::Copy);
                     let replaces = !adds || emptied.iter().any(|it| it.overlaps(target));
                     let effect = if replaces { Effect::Overwrite } else { Effect::Append };
+                    emptied.extend((!adds).then_some(target));
                     let partition = self.partition(statement, target, project);
                     task.writes.push(Write { table: name.clone(), span: target.span.clone(), effect, partition });
                 }
@@ -135,47 +140,12 @@ impl Analysis {
         if let (Verb::Load | Verb::LoadSql, Some(table)) = (statement.verb, project.tables.get(self.name(target.table)))
             && table.load.as_ref().is_some_and(|load| load.strategy.is_partitioned())
         {
-            let declared = self.table(target.table).batch_partition.as_ref().map(ToString::to_string);
+            let facts = self.table(target.table);
+            let declared = facts.batch_partition.as_ref().or(facts.partitions.first()).map(ToString::to_string);
             let column = declared.or_else(|| Some(table.partition.as_ref()?.name.clone()));
             values.extend(column.map(|column| (column, "${date}".to_owned())));
         }
         values.sort();
         values
-    }
-
-    /// The tables behind a read, views looked through, of which it certainly takes the day's batch.
-    fn awaited(&self, scan: &Scan, project: &Project) -> Vec<TableId> {
-        let (mut tables, mut pending, mut seen) = (Vec::new(), vec![scan], FxHashSet::default());
-        while let Some(next) = pending.pop() {
-            if self.lineage[next.table].is_view {
-                let queries = self.table(next.table).writers.iter().filter(|id| seen.insert(**id));
-                pending.extend(queries.flat_map(|&id| &self.statement(id).scans));
-            } else if ![scan, next].iter().any(|it| self.may_be_earlier(it, next.table, project)) {
-                tables.push(next.table);
-            }
-        }
-        tables
-    }
-
-    /// Whether the read may keep to dates before the one that the table's writers fill.
-    pub(crate) fn may_be_earlier(&self, scan: &Scan, table: TableId, project: &Project) -> bool {
-        let facts = self.table(table);
-        let written = || facts.writers.iter().filter_map(|&id| self.statement(id).target.as_ref());
-        let described = project.tables.get(self.name(table));
-        let is_dated = |column: &str| {
-            facts
-                .partitions
-                .iter()
-                .chain(written().flat_map(|it| &it.partition).map(|it| &it.column))
-                .any(|it| it == column)
-                || described.and_then(|it| it.partition.as_ref()).is_some_and(|it| it.name == column)
-                || described.and_then(|it| it.chain()).is_some_and(|chain| chain.start == column)
-        };
-        let is_batch = |moment: &Moment| match moment {
-            Moment::MaybeEarlier => false,
-            Moment::Of(name) if name == "date" => true,
-            _ => written().flat_map(Target::values).any(|(_, value)| Moment::of_text(value).as_ref() == Some(moment)),
-        };
-        scan.limits.iter().any(|(column, moment)| column.as_deref().is_none_or(is_dated) && !is_batch(moment))
     }
 }

@@ -5,6 +5,7 @@ mod date;
 mod query;
 mod sensitive;
 mod through;
+mod wait;
 
 use smol_str::SmolStr;
 use terrace_catalog::When;
@@ -12,6 +13,7 @@ use terrace_sql::{Dialect, Refusal, Span, TableName, Type};
 
 pub use self::conflict::{Clash, Cycle, Wait};
 pub(crate) use self::date::is_past_date;
+pub(crate) use self::query::Limit;
 pub use self::query::{
     AmbiguousColumn, ColumnUse, Comparison, JoinKey, Literal, Operator, QueryFacts, Scan, Side, Sum, UnknownColumn,
 };
@@ -41,7 +43,8 @@ pub struct Job {
     /// Whether it puts rows in a stored table. A file of DDL, views or bare queries does not.
     pub is_task: bool,
     /// In order. A statement with several targets is here once for each, and so is one that a script runs with
-    /// several sets of variables. `USE`, `SET` and the like are left out.
+    /// several sets of variables. `USE`, `SET` and the like are left out, and so is all but the DDL of a Kettle
+    /// entry that no hop reaches.
     pub statements: Vec<Statement>,
     pub unparsed: Vec<Unparsed>,
     /// Of all its statements, whatever they do and whether or not they were parsed.
@@ -63,6 +66,7 @@ pub struct Statement {
     /// Of a load, its `load` key. Its text and the spans within it may be of another file than the job's own.
     pub span: Span,
     /// The one that its file shows; else the project's; else, with no terrace.yaml, the one that most files show.
+    /// Doris has much of Hive's syntax, so a statement that writes a table of Doris or MySQL is in that dialect.
     pub dialect: Dialect,
     pub verb: Verb,
     /// `None` for a bare query, a temporary table or view, and a directory that is no table's.
@@ -118,6 +122,8 @@ pub struct Target {
     pub span: Span,
     /// The `PARTITION` clause, in the order written.
     pub partition: Vec<Partition>,
+    /// Of `CREATE TABLE`.
+    pub if_not_exists: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -148,6 +154,8 @@ pub struct FillSource {
 pub struct Insertion {
     /// In order. Empty if a `*` or a variable stands for columns that are not certainly known.
     pub values: Vec<Value>,
+    /// How many values a later side of its `UNION` gives, if that is certainly another number.
+    pub other_count: Option<usize>,
     /// The columns that take a value, in order, dynamic partitions last. Empty unless they are certainly known.
     pub columns: Vec<SmolStr>,
     /// Whether the statement lists its columns.
@@ -181,7 +189,7 @@ pub struct TableFacts {
     pub columns: Option<Vec<KnownColumn>>,
     /// The partition columns that its DDL declares.
     pub partitions: Vec<SmolStr>,
-    /// The one that holds the batch's date: `partition` in YAML, else the first that is of time, else the first.
+    /// The one that holds the batch's date: `partition` in YAML, else the first that is of time.
     pub batch_partition: Option<SmolStr>,
     /// See [`Analysis::may_be_defined`].
     pub may_be_defined: bool,

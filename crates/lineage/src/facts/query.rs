@@ -14,8 +14,17 @@ pub struct Scan {
     pub as_of: bool,
     /// Its columns that a `WHERE`, `ON` or `HAVING` tests: here, in an enclosing query, or over a temporary view.
     pub tested: Vec<SmolStr>,
-    /// The upper limits that conditions set on its columns, and that `AS OF` sets with no column.
-    pub(crate) limits: Vec<(Option<SmolStr>, Moment)>,
+    pub(crate) limits: Vec<Limit>,
+}
+
+/// The latest date that a condition lets a column have.
+#[derive(Debug)]
+pub(crate) struct Limit {
+    /// `None` for `AS OF`.
+    pub column: Option<SmolStr>,
+    pub moment: Moment,
+    /// Whether no row of the read can escape it, as one may by way of a CTE that is also read elsewhere.
+    pub is_certain: bool,
 }
 
 #[derive(Debug, Default)]
@@ -88,6 +97,8 @@ pub struct Comparison {
     pub table: TableId,
     pub column: SmolStr,
     pub operator: Operator,
+    /// Whether it is in a `WHERE`, `ON` or `HAVING`.
+    pub chooses_rows: bool,
     pub literal: Literal,
 }
 

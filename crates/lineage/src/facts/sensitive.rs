@@ -81,13 +81,13 @@ impl Analysis {
         while let Some((source, writer, origin)) = pending.pop_front() {
             let (table, name) = &source;
             let writer: Option<StatementId> = writer.filter(|_| self.table(*table).is_scratch);
-            if !passed.insert((source.clone(), writer.map(|id| id.job))) {
+            if !passed.insert((source.clone(), writer)) {
                 continue;
             }
             for &id in readers.get(table).into_iter().flatten() {
                 let statement = self.statement(id);
-                let is_seen_there =
-                    writer.is_none_or(|writer| self.fillers(&self.jobs[id.job], *table).any(|it| it == writer));
+                let is_seen_there = writer
+                    .is_none_or(|writer| self.fillers_before(&self.jobs[id.job], statement, *table).contains(&writer));
                 let Some(target) = statement.target.as_ref().filter(|_| is_seen_there) else { continue };
                 let filled = statement.fills.iter().filter_map(|fill| {
                     let mut sources = fill.sources.iter().filter(|it| it.is_whole || !is_certain);

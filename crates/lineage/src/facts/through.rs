@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 use terrace_sql::Span;
 
-use crate::{Analysis, Job, Statement, StatementId, TableId, Verb};
+use crate::{Analysis, Job, Statement, StatementId, TableFacts, TableId, Verb};
 
 impl Analysis {
     /// The tables that a statement reads, with each scratch table replaced by those that filled it. Each comes once,
@@ -28,9 +28,9 @@ impl Analysis {
     }
 
     /// Those whose rows `reader` finds in a scratch table. Its script may fill the table anew for each use.
-    fn fillers_before(&self, job: &Job, reader: &Statement, table: TableId) -> Vec<StatementId> {
+    pub(super) fn fillers_before(&self, job: &Job, reader: &Statement, table: TableId) -> Vec<StatementId> {
         let Some((at, end)) = self.jobs.element_offset(job).zip(job.statements.element_offset(reader)) else {
-            return self.fillers(job, table).collect();
+            return self.fillers(job, table).to_vec();
         };
         let mut fillers = Vec::new();
         for (position, statement) in job.statements[..end].iter().enumerate().rev() {
@@ -45,15 +45,15 @@ impl Analysis {
             }
         }
         // Otherwise it may also hold what an earlier run left.
-        self.fillers(job, table).collect()
+        self.fillers(job, table).to_vec()
     }
 
     /// The writers of a table as a job finds it. Scripts reuse the names of scratch tables, so if it fills one itself,
     /// no other counts.
-    pub(crate) fn fillers(&self, job: &Job, table: TableId) -> impl Iterator<Item = StatementId> {
-        let facts = self.table(table);
-        let is_own = move |id: &StatementId| std::ptr::eq(&self.jobs[id.job], job);
-        let is_private = facts.is_scratch && facts.writers.iter().any(is_own);
-        facts.writers.iter().copied().filter(move |id| !is_private || is_own(id))
+    fn fillers(&self, job: &Job, table: TableId) -> &[StatementId] {
+        let (TableFacts { writers, is_scratch, .. }, at) = (self.table(table), self.jobs.element_offset(job));
+        let own =
+            &writers[writers.partition_point(|id| Some(id.job) < at)..writers.partition_point(|id| Some(id.job) <= at)];
+        if *is_scratch && !own.is_empty() { own } else { writers }
     }
 }

@@ -2,7 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{self, BinaryOperator, Expr, GroupByExpr, Ident, UnaryOperator, Value, visit_expressions};
+use sqlparser::ast::{
+    self, BinaryOperator, Expr, GroupByExpr, Ident, TableFactor, TableWithJoins, UnaryOperator, Value,
+    visit_expressions,
+};
 use terrace_sql::Span;
 
 use super::formula::column;
@@ -36,6 +39,17 @@ pub(crate) struct Condition {
     /// The column that it holds to one value.
     pub pins: Option<Named>,
     pub limit: Option<(Named, Moment)>,
+    pub filters: Filters,
+}
+
+/// The tables of which a condition lets no failing row through.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum Filters {
+    /// `WHERE`.
+    All,
+    /// The `ON` of an inner or left join, by the alias of its right side.
+    Joined(Name),
+    Nothing,
 }
 
 /// The columns that must not be NULL if a condition is to hold.
@@ -49,13 +63,14 @@ pub(crate) enum Needs {
 const NOTHING: Needs = Needs::All(Vec::new());
 
 impl Outliner<'_> {
-    pub(super) fn shape(&self, select: &ast::Select, ons: &[&Expr], aggregates: bool) -> Shape {
-        let is_joined = select.from.len() > 1 || select.from.iter().any(|tables| !tables.joins.is_empty());
-        let clauses = ons.iter().map(|on| (*on, false)).chain(select.selection.iter().map(|it| (it, true)));
-        let tests = clauses.flat_map(|(clause, is_where)| {
-            operands(clause, &BinaryOperator::And).into_iter().map(move |test| (test, is_where))
+    pub(super) fn shape(&self, select: &ast::Select, ons: Vec<(&Expr, Filters)>, aggregates: bool) -> Shape {
+        let is_joined = !matches!(&select.from[..], [TableWithJoins { relation, joins }]
+            if joins.is_empty() && !matches!(relation, TableFactor::NestedJoin { .. }));
+        let clauses = ons.into_iter().chain(select.selection.iter().map(|it| (it, Filters::All)));
+        let tests = clauses.flat_map(|(clause, filters)| {
+            operands(clause, &BinaryOperator::And).into_iter().map(move |test| (test, filters.clone()))
         });
-        let condition = |(test, is_where): (&Expr, bool)| {
+        let condition = |(test, filters): (&Expr, Filters)| {
             let sides = match test {
                 Expr::BinaryOp { left, op: BinaryOperator::Eq | BinaryOperator::Spaceship, right } => {
                     Some([&**left, &**right])
@@ -65,10 +80,11 @@ impl Outliner<'_> {
             let pinned = |[one, other]: [&Expr; 2]| self.named(one).filter(|_| self.names(other).is_empty());
             Condition {
                 names: (!is_variable(test)).then(|| if is_joined { self.names(test) } else { Vec::new() }),
-                needs: if is_where && is_joined { self.needs(test, true) } else { NOTHING },
+                needs: if filters == Filters::All && is_joined { self.needs(test, true) } else { NOTHING },
                 equates: sides.and_then(|[left, right]| Some([self.named(left)?, self.named(right)?])),
                 pins: sides.and_then(|[left, right]| pinned([left, right]).or_else(|| pinned([right, left]))),
                 limit: upper_limit(self, test),
+                filters,
             }
         };
         let is_ungrouped =

@@ -5,7 +5,7 @@ use sqlparser::ast::{
 };
 use terrace_sql::TableName;
 
-use super::{Alias, Generated, Input, Join, JoinKind, Moment, On, Outliner, Select, last_part, name, parts};
+use super::{Alias, Filters, Generated, Input, Join, JoinKind, Moment, On, Outliner, Select, last_part, name, parts};
 use crate::Site;
 use crate::step::Mention;
 
@@ -113,16 +113,21 @@ fn kind_of(operator: &JoinOperator) -> (JoinKind, &JoinConstraint) {
 }
 
 /// Every `ON`, those inside brackets too.
-pub(super) fn conditions<'e>(tables: &'e TableWithJoins, found: &mut Vec<&'e Expr>) {
+pub(super) fn conditions<'e>(tables: &'e TableWithJoins, found: &mut Vec<(&'e Expr, Filters)>) {
     for factor in [&tables.relation].into_iter().chain(tables.joins.iter().map(|join| &join.relation)) {
         if let TableFactor::NestedJoin { table_with_joins, alias: None } = factor {
             conditions(table_with_joins, found);
         }
     }
-    found.extend(tables.joins.iter().filter_map(|join| match kind_of(&join.join_operator).1 {
-        JoinConstraint::On(condition) => Some(condition),
-        _ => None,
-    }));
+    for join in &tables.joins {
+        let (kind, JoinConstraint::On(condition)) = kind_of(&join.join_operator) else { continue };
+        found.push(match (kind, &join.relation) {
+            (JoinKind::Inner | JoinKind::Left, TableFactor::Table { name: table, alias, .. }) => {
+                (condition, Filters::Joined(alias.as_ref().map_or_else(|| last_part(table), |it| name(&it.name))))
+            }
+            _ => (condition, Filters::Nothing),
+        });
+    }
 }
 
 pub(super) fn alias(written: Option<&TableAlias>) -> Alias {

@@ -5,6 +5,7 @@
 mod condition;
 mod formula;
 mod from;
+mod generator;
 mod moment;
 mod query;
 mod remark;
@@ -17,7 +18,7 @@ use smol_str::{SmolStr, StrExt};
 use sqlparser::ast::{self, FunctionArg, FunctionArgExpr};
 use terrace_sql::{ColumnPattern, Span};
 
-pub(crate) use self::condition::{Named, Needs, Shape};
+pub(crate) use self::condition::{Filters, Named, Needs, Shape};
 pub(crate) use self::moment::Moment;
 pub(crate) use self::remark::{Passage, Remark};
 use crate::Site;

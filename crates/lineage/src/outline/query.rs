@@ -8,8 +8,9 @@ use sqlparser::ast::{
 use terrace_sql::ColumnPattern;
 
 use super::condition::is_variable;
-use super::formula::{column, generated_by};
+use super::formula::column;
 use super::from::{alias, conditions};
+use super::generator::generated_by;
 use super::{
     Alias, Aliases, Body, Cte, Formula, Generated, Generator, Input, Item, Join, Name, Outliner, Query, Select,
     SetOperation, Star, Use, last_part, name, parts,
@@ -116,7 +117,7 @@ impl Outliner<'_> {
         let shape = self.is_detailed.then(|| {
             let mut ons = Vec::new();
             select.from.iter().for_each(|tables| conditions(tables, &mut ons));
-            Box::new(self.shape(select, &ons, aggregates))
+            Box::new(self.shape(select, ons, aggregates))
         });
         let clauses = clauses.into_iter().filter_map(|(it, aliases)| Some((it?, aliases))).collect();
         Select { from, items, clauses, shape }

@@ -161,3 +161,27 @@ fn any_warehouse_without_a_cycle_runs_in_an_order_that_respects_its_reads() {
         assert_eq!(graph.tasks()[position(id)].upstream, Vec::from_iter(expected));
     }
 }
+
+#[test]
+fn reading_only_earlier_dates_closes_no_cycle() {
+    let files = |rows: &str| {
+        let write = |table| format!("insert overwrite table {table} partition (dt = '${{date}}')");
+        let sql = [format!("{} {rows}", write("a")), format!("{} select id from a where dt = '${{date}}'", write("b"))];
+        build(&project("", &[("a.sql", &sql[0]), ("b.sql", &sql[1])])).map(|graph| order(&graph)).ok()
+    };
+    for earlier in [
+        "select id from b where dt = '${date-1}'",
+        "select s.id from s left join b on s.id = b.id and b.dt < '${date}'",
+    ] {
+        assert_eq!(files(earlier).unwrap(), ["a.sql", "b.sql <a.sql"]);
+    }
+    for uncertain in [
+        "select id from b where dt <= '${date}'",
+        "select id from b where dt = current_date",
+        "select id from b where substr(dt, 1, 7) = substr('${date-1}', 1, 7)",
+        "select b.id from b left join s on s.id = b.id and b.dt < '${date}'",
+        "with c as (select * from b) select id from c where dt = '${date-1}' union all select id from c",
+    ] {
+        assert_eq!(files(uncertain), None, "{uncertain}");
+    }
+}

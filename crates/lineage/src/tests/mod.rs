@@ -1,5 +1,6 @@
 mod columns;
 mod definitions;
+mod facts;
 mod graph;
 mod questions;
 mod resolve;

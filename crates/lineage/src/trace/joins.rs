@@ -7,7 +7,7 @@ use petgraph::unionfind::UnionFind;
 use super::Tracer;
 use super::flow::{Flow, Origin};
 use super::scope::{Member, Place, Scope};
-use crate::outline::{Input, Item, Join, JoinKind, Name, Named, Needs, On, Passage, Select, Shape};
+use crate::outline::{Filters, Input, Item, Join, JoinKind, Name, Named, Needs, On, Passage, Select, Shape};
 use crate::{JoinKey, Side, is_temporary};
 
 /// The tables of a `FROM` in the order written, and its joins, without their brackets.
@@ -105,7 +105,15 @@ impl Tracer<'_> {
             let pinned = condition.pins.as_ref().and_then(|name| self.peek(name, scope));
             if let Some(notes) = &mut self.notes {
                 if let Some((flow, moment)) = limit {
-                    notes.limits.extend(flow.values.known.iter().map(|origin| (origin.scanned(), moment.clone())));
+                    let is_certain = |origin: &Origin| {
+                        let own = layout.tables.iter().find(|(_, it)| it.scan == origin.scan && it.scan != 0);
+                        own.is_some_and(|(_, it)| {
+                            [Filters::All, Filters::Joined(it.alias.clone())].contains(&condition.filters)
+                        })
+                    };
+                    notes
+                        .limits
+                        .extend(flow.values.known.iter().map(|it| (it.scanned(), moment.clone(), is_certain(it))));
                 }
                 notes.pinned.extend(pinned.iter().flat_map(copies).map(Origin::scanned));
             }

@@ -20,7 +20,7 @@ use terrace_sql::{Diagnostic, Schema, TableName};
 pub(crate) use self::fault::FaultKind;
 pub(crate) use self::flow::{Field, Origin, Width};
 use self::flow::{Flow, Origins, Relation};
-pub(crate) use self::notes::{Basis, Notes, Scanned};
+pub(crate) use self::notes::{Basis, Notes};
 use crate::outline::Name;
 use crate::step::{Action, Details, Mention, Step};
 use crate::{ProblemKind, TableId, is_temporary};

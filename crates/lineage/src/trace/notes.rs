@@ -6,7 +6,7 @@ use super::flow::{Field, Flow, Origin, Width};
 use super::scope::{Member, Place, Scope};
 use crate::outline::{Formula, Moment, Name, Named, Passage, Remark, Use};
 use crate::step::ScanId;
-use crate::{ColumnUse, Comparison, JoinKey, Side, Sum, TableId};
+use crate::{ColumnUse, Comparison, JoinKey, Side, Site, Sum, TableId};
 
 /// The reads of stored tables whose definitions something rests on. It is certain only if theirs are.
 pub(crate) type Basis = Vec<(ScanId, TableId)>;
@@ -26,11 +26,14 @@ pub(crate) struct Notes {
     pub sums: Vec<(Sum, ScanId, bool)>,
     pub tested: Vec<Scanned>,
     pub pinned: Vec<Scanned>,
-    pub limits: Vec<(Scanned, Moment)>,
+    /// Each with whether it is certain.
+    pub limits: Vec<(Scanned, Moment, bool)>,
     pub equal: Vec<[Scanned; 2]>,
     /// What an `INSERT` gives by position, and the columns that take it.
     pub values: Option<Vec<Field>>,
     pub columns: Vec<Name>,
+    /// The numbers of columns on the two sides of each set operation where they differ.
+    pub uneven: Vec<([usize; 2], Basis)>,
     /// That of the columns which the step gives its target.
     pub definition: Basis,
     /// The tables whose unknown columns are among those.
@@ -102,7 +105,7 @@ impl Tracer<'_> {
         }
     }
 
-    pub(super) fn note_remark(&mut self, remark: &Remark, column: &Flow, scope: &Scope, place: Place) {
+    pub(super) fn note_remark(&mut self, remark: &Remark, within: &Site, column: &Flow, scope: &Scope, place: Place) {
         let window = match remark {
             Remark::Summed(Some(keys)) => Some(keys.iter().filter_map(|key| self.peek(key, scope)).collect::<Vec<_>>()),
             _ => None,
@@ -111,15 +114,30 @@ impl Tracer<'_> {
         for origin in column.values.passing(Passage::Copy) {
             let (table, column) = (origin.table, &origin.column);
             match remark {
-                Remark::Compared(operator, literals) => notes.comparisons.extend(literals.iter().map(|literal| {
-                    Comparison { table, column: column.clone(), operator: *operator, literal: literal.clone() }
-                })),
+                Remark::Compared(operator, literals) => {
+                    notes.comparisons.extend(literals.iter().map(|literal| Comparison {
+                        table,
+                        column: column.clone(),
+                        operator: *operator,
+                        chooses_rows: matches!(within.expression.as_str(), "WHERE" | "JOIN" | "HAVING"),
+                        literal: literal.clone(),
+                    }))
+                }
                 Remark::Summed(_) => {
                     let keys = window.iter().flatten().flat_map(stored_columns).collect();
                     let sum = Sum { table, column: column.clone(), span: place(), keys, pinned: Vec::new() };
                     notes.sums.push((sum, origin.scan, window.is_some()));
                 }
             }
+        }
+    }
+
+    pub(super) fn note_sides(&mut self, left: &[Field], right: &[Field]) {
+        let both = || left.iter().chain(right);
+        if let Some(notes) = self.notes.as_mut().filter(|_| left.len() != right.len())
+            && both().all(|field| field.width == Width::One)
+        {
+            notes.uneven.push(([left.len(), right.len()], both().flat_map(Field::basis).collect()));
         }
     }
 

@@ -85,6 +85,7 @@ impl Tracer<'_> {
         let (left, right) = (self.body(&operation.left, outer), self.body(&operation.right, outer));
         let (mut fields, others, mut rows) = (left.fields.into_columns(), right.fields.into_columns(), left.rows);
         rows.add(&right.rows);
+        self.note_sides(&fields, &others);
         if operation.compares {
             fields.iter().chain(&others).for_each(|field| rows.add_keys(field.flow.clone(), &operation.site));
         }
@@ -187,7 +188,7 @@ impl Tracer<'_> {
                     let place = &|| formula.site.span.source.span(range.clone());
                     let mut column = self.column(parts, scope, place);
                     if let Some(Use::Remark(remark)) = formula.uses.get(at + 1) {
-                        self.note_remark(remark, &column, scope, place);
+                        self.note_remark(remark, &formula.site, &column, scope, place);
                     }
                     column.values.narrow(*passage);
                     if at == 0 { flow = column } else { flow.add(&column) }

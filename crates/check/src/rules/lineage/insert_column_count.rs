@@ -39,7 +39,8 @@ impl Rule for InsertColumnCount {
     fn check(&self, model: &Model, findings: &mut Findings) {
         for (_, statement) in model.analysis.statements() {
             let Some(insertion) = &statement.insertion else { continue };
-            let (given, wanted) = (insertion.values.len(), insertion.columns.len());
+            let (first, wanted) = (insertion.values.len(), insertion.columns.len());
+            let given = insertion.other_count.filter(|_| first == wanted).unwrap_or(first);
             let may_leave_out = statement.dialect == Dialect::Postgres && !insertion.has_list;
             if given == 0 || wanted == 0 || given == wanted || given < wanted && may_leave_out {
                 continue;
@@ -50,7 +51,11 @@ impl Rule for InsertColumnCount {
             let message = message!(key, table = table, given = given, wanted = wanted);
             let finding =
                 findings.add(target.map_or(&statement.span, |it| &it.span), model.subject(statement), message);
-            finding.notes.extend(unmatched(insertion));
+            finding.notes.extend(if given == first {
+                unmatched(insertion)
+            } else {
+                Some(message!("insert-column-count-union"))
+            });
             finding.help(message!("insert-column-count-help"));
         }
     }

@@ -43,7 +43,9 @@ impl Rule for InsertColumnsSwapped {
             {
                 continue;
             }
-            let names: FxHashSet<&str> = columns.iter().map(|column| column.as_str()).collect();
+            // A name that is in its own place too is a second use of it.
+            let lacking = values.iter().zip(columns).filter(|(value, column)| value.name.as_ref() != Some(column));
+            let names: FxHashSet<&str> = lacking.map(|(_, column)| column.as_str()).collect();
             let misplaced: Vec<(&Value, &str, &str)> = (values.iter().zip(columns))
                 .filter_map(|(value, column)| Some((value, value.name.as_deref()?, column.as_str())))
                 .filter(|&(_, name, column)| name != column && names.contains(name))

@@ -59,11 +59,14 @@ impl Rule for UnknownTable {
                 if !has_ddl || is_unfilled(name) || analysis.table(scan.table).may_be_defined {
                     continue;
                 }
-                let help =
-                    helps.entry(scan.table).or_insert_with(|| match nearest(&name.table, names.iter().copied()) {
-                        Some(near) => message!("unknown-table-near", near = format!("{}.{near}", name.database)),
-                        None => message!("unknown-table-help"),
-                    });
+                let help = helps.entry(scan.table).or_insert_with(|| {
+                    let elsewhere = databases.iter().filter(|(_, (_, names))| names.contains(&name.table.as_str()));
+                    let namesake = elsewhere.map(|(database, _)| format!("{database}.{}", name.table)).min();
+                    let near = || Some(format!("{}.{}", name.database, nearest(&name.table, names.iter().copied())?));
+                    namesake
+                        .or_else(near)
+                        .map_or(message!("unknown-table-help"), |it| message!("unknown-table-near", near = it))
+                });
                 let message = message!("unknown-table", table = name.to_string(), database = &name.database);
                 findings.add(&scan.span, model.subject(statement).and(name), message).help(help.clone());
             }

@@ -6,7 +6,7 @@ use crate::rule::{Rule, rule};
 use crate::{Findings, Model};
 
 rule! {
-    /// A scheduled task sets a partition column to a date that is written out, or tests one with `=` against it.
+    /// A scheduled task sets a partition column to a date that is written out, or chooses rows by `=` with one.
     ///
     /// It is most often left over from debugging, and the task then works on that one day for ever. Write `${date}`, or
     /// mark a script for one day `when: manual`. Dates from 2999 on mark open ends and those before 1971 the start of time,
@@ -46,7 +46,8 @@ impl Rule for HardCodedDate {
                     .iter()
                     .filter_map(|it| Some(("hard-coded-date-set", target.table, &it.column, it.value.as_ref()?)))
             });
-            let tested = statement.query.comparisons.iter().filter(|it| it.operator == Operator::Equal);
+            let tested =
+                statement.query.comparisons.iter().filter(|it| it.operator == Operator::Equal && it.chooses_rows);
             let tested = tested.map(|it| ("hard-coded-date-tested", it.table, &it.column, &it.literal));
             for (key, table, column, literal) in set.chain(tested) {
                 if literal.is_fixed_date() && is_partition(model, table, column) {

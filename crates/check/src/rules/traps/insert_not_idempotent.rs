@@ -46,7 +46,9 @@ impl Rule for InsertNotIdempotent {
                             .add(&target.span, model.subject(statement), message)
                             .help(message!("insert-not-idempotent-help"));
                     }
-                    Verb::InsertOverwrite | Verb::Create | Verb::Rename => earlier.push(target),
+                    Verb::InsertOverwrite | Verb::Rename => earlier.push(target),
+                    // A second run would stop there.
+                    Verb::Declare | Verb::Create if !target.if_not_exists => earlier.push(target),
                     verb if verb.removes_rows() => earlier.push(target),
                     _ => {}
                 }

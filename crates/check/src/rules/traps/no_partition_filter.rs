@@ -9,8 +9,8 @@ rule! {
     ///
     /// It scans all of history on every run, and of a table of daily snapshots it gets each row once for each day. Add the
     /// condition to `WHERE` or `ON`; one in an enclosing query counts too. The batch partition is `partition` in the
-    /// table's YAML, else the first partition column that is named for a time, else the first. Zippers are left to
-    /// `zipper-without-date`.
+    /// table's YAML, else the first partition column that is named for a time; if none is, any will do. Zippers are left
+    /// to `zipper-without-date`.
     ///
     /// 中文：调度任务读取分区表时，没有对批次分区加任何条件。每次运行都会扫描全部历史；若是每日快照表，每行还会按天重复。
     /// 请在 WHERE 或 ON 中加上分区条件。
@@ -41,10 +41,13 @@ impl Rule for NoPartitionFilter {
         for statement in scheduled_queries(model) {
             for scan in &statement.scans {
                 let facts = model.analysis.table(scan.table);
-                let Some(column) = facts.batch_partition.as_ref().filter(|it| facts.partitions.contains(it)) else {
-                    continue;
+                let batch = facts.batch_partition.as_ref().filter(|it| facts.partitions.contains(it));
+                let Some(column) = batch.or(facts.partitions.first()) else { continue };
+                let is_filtered = match batch {
+                    Some(column) => scan.tested.contains(column),
+                    None => scan.tested.iter().any(|column| facts.partitions.contains(column)),
                 };
-                if !scan.tested.contains(column) && !facts.is_scratch && !is_zipper(model, scan.table) {
+                if !is_filtered && !facts.is_scratch && !is_zipper(model, scan.table) {
                     let (table, column) = (model.table(scan.table), column.as_str());
                     let message = message!("no-partition-filter", table = &table, column = column);
                     findings

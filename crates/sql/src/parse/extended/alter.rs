@@ -135,8 +135,14 @@ fn change(parser: &mut Parser, of_partition: bool, changes: &mut Vec<Alteration>
         if keeps_name {
             return skip_entry(parser);
         }
-        parser.eat_any(&["RENAME TO", "TO"]);
-        changes.push(Alteration::ChangeColumn { old: Some(old), new: column(parser)?, place: place(parser)? });
+        let only_renames = parser.eat_any(&["RENAME TO", "TO"]);
+        let new = column(parser)?;
+        // In `CHANGE id bigint`, the type would be taken for the new name.
+        if !only_renames && new.kind == Type::Void {
+            return parser
+                .refuse("CHANGE needs the old name, the new name and a type", "write the name twice to keep it");
+        }
+        changes.push(Alteration::ChangeColumn { old: Some(old), new, place: place(parser)? });
     } else if verb(parser, "MODIFY") {
         let changed = |new: Column, place| Alteration::ChangeColumn { old: Some(new.name.clone()), new, place };
         match parser.ahead(0) {
