@@ -17,6 +17,7 @@ mod quality;
 mod report;
 mod reruns;
 mod restore;
+mod schemas;
 mod scripts;
 mod strategies;
 mod support;

@@ -34,7 +34,10 @@ fn files_in(folder: &str) -> Vec<PathBuf> {
 fn the_demo_the_presets_and_what_init_writes_are_valid() {
     let project = Project::bare();
     project.text(&["init"]).exits(0);
-    assert_valid("project", &[Path::new(REPOSITORY).join("crates/cli/demo/terrace.yaml"), project.path("terrace.yaml")]);
+    assert_valid(
+        "project",
+        &[Path::new(REPOSITORY).join("crates/cli/demo/terrace.yaml"), project.path("terrace.yaml")],
+    );
     assert_valid("table", &files_in("crates/cli/demo/tables"));
     assert_valid("standards", &[files_in("rules"), files_in("crates/cli/demo/standards")].concat());
 }
@@ -77,8 +80,10 @@ fn assert_agreement(kind: &str, path: &str, right: &[&str], wrong: &[&str]) {
 
 #[test]
 fn the_schema_of_terrace_yaml_agrees_with_the_reader() {
-    let right = ["name: 007\npreset: Inc_Full_Zip\nexclude: old\nvariables:\nevery: HOUR", "name: a\nvariables: {a: 1}"];
-    let wrong = ["preset: bank", "name: a\npreset: banc", "name: a\nexclud: []", "name: [a]", "name: a\ntasks: [a.sql]"];
+    let right =
+        ["name: 007\npreset: Inc_Full_Zip\nexclude: old\nvariables:\nevery: HOUR", "name: a\nvariables: {a: 1}"];
+    let wrong =
+        ["preset: bank", "name: a\npreset: banc", "name: a\nexclud: []", "name: [a]", "name: a\ntasks: [a.sql]"];
     assert_agreement("project", "terrace.yaml", &right, &wrong);
 }
 
@@ -121,6 +126,15 @@ fn the_schema_of_standards_agrees_with_the_reader() {
 }
 
 #[test]
+fn the_schema_of_indicators_takes_definitions_and_not_mistakes() {
+    let project = Project::bare();
+    let right = "dimensions: {store: {column: store_id}}\nindicators: [{name: a, table: a.b, measure: count(*)}]";
+    project.write("right.yaml", right).write("wrong.yaml", right.replace("measure", "mesure"));
+    let verdicts = validate("indicators", &["right.yaml", "wrong.yaml"].map(|name| project.path(name)));
+    assert!(verdicts[0].ends_with("|valid") && verdicts[1].contains("|invalid|"), "{verdicts:?}");
+}
+
+#[test]
 fn every_schema_is_written_to_a_folder_with_a_description_of_each_key() {
     fn assert_described(schema: &serde_json::Value) {
         for (name, property) in schema["properties"].as_object().into_iter().flatten() {
@@ -131,7 +145,7 @@ fn every_schema_is_written_to_a_folder_with_a_description_of_each_key() {
     }
     let project = Project::bare();
     Outcome::of(project.command(&["schema", "--output"]).arg(project.root().join("a/b"))).exits(0);
-    for kind in ["project", "table", "standards"] {
+    for kind in ["project", "table", "standards", "indicators"] {
         let text = fs::read_to_string(project.path(&format!("a/b/{kind}.json"))).unwrap();
         assert_described(&serde_json::from_str(&text).unwrap());
     }

@@ -46,6 +46,8 @@ pub enum Command {
     Check(Check),
     /// Look at the folder's scripts and write a terrace.yaml
     Init,
+    /// Print the JSON Schema of a kind of YAML file, for editors
+    Schema(crate::schema::Schemas),
     /// Write a sample warehouse, run its days and show the result
     #[cfg(feature = "warehouse")]
     Demo(crate::demo::Demo),

@@ -10,6 +10,7 @@ mod exit;
 mod init;
 mod lineage;
 mod output;
+mod schema;
 #[cfg(feature = "warehouse")]
 mod serve;
 mod table;
@@ -46,6 +47,7 @@ fn dispatch(args: Args) -> Result<Exit, Stop> {
         Command::Check(check) => check.show(&args.folder, format, language),
         Command::Lineage(question) => question.show(&args.folder, format),
         Command::Init => output::print(&init::write_settings(&args.folder)?, format),
+        Command::Schema(schemas) => schemas.show(),
         #[cfg(feature = "warehouse")]
         Command::Demo(demo) => block_on(demo.show(&args.folder, format, language)),
         #[cfg(feature = "warehouse")]

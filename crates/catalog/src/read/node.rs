@@ -3,6 +3,7 @@
 use chrono::TimeDelta;
 use terrace_sql::{Diagnostic, Source, Span, TableName, nearest};
 
+use super::key::Key;
 use super::yaml::{Mistakes, Tree, Value};
 
 #[derive(Clone, Copy)]
@@ -178,8 +179,8 @@ impl<'a> Node<'a> {
     }
 
     /// A map whose keys are among `known`. Those of `unbuilt` are refused by name.
-    pub fn fields(self, known: &[impl AsRef<str>], unbuilt: &[&str]) -> Option<Fields<'a>> {
-        let known: &[&str] = &known.iter().map(AsRef::as_ref).collect::<Vec<_>>();
+    pub fn fields(self, known: &[Key], unbuilt: &[&str]) -> Option<Fields<'a>> {
+        let known: &[&str] = &known.iter().map(|key| key.name).collect::<Vec<_>>();
         let entries = self.entries()?;
         let mut misspelt = Vec::new();
         for (key, value) in entries.iter().filter(|(key, _)| !known.contains(key)) {

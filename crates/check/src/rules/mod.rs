@@ -46,3 +46,7 @@ pub(crate) const GROUPS: &[Group] = &[
 pub(crate) fn all() -> impl Iterator<Item = (&'static Group, &'static dyn Rule)> {
     GROUPS.iter().flat_map(|group| group.rules.iter().map(move |&rule| (group, rule)))
 }
+
+pub fn rule_names() -> Vec<&'static str> {
+    all().map(|(_, rule)| rule.manual().name).collect()
+}
