@@ -25,4 +25,4 @@ pub(crate) use model::Model;
 pub use output::View;
 pub use review::{Request, Review};
 pub use rule::Manual;
-pub use rules::rule_names;
+pub use rules::summaries;

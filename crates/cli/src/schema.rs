@@ -29,7 +29,7 @@ impl Schemas {
     pub fn show(&self) -> Result<Exit, Stop> {
         let is_wanted = |kind: &SchemaKind| self.kind.as_deref().is_none_or(|name| name == kind.name());
         for kind in SchemaKind::ALL.into_iter().filter(is_wanted) {
-            let text = format!("{:#}\n", json_schema(kind, &terrace_check::rule_names()));
+            let text = format!("{:#}\n", json_schema(kind, &terrace_check::summaries()));
             match &self.output {
                 Some(folder) => save(folder, kind, &text)?,
                 None => output::to_stdout(|out| out.write_all(text.as_bytes()))?,

@@ -37,9 +37,9 @@ impl SchemaKind {
     }
 }
 
-/// The schema of one document. It is of draft 7, which every editor reads. `check_rules` are the names of the rules
-/// of `terrace check`.
-pub fn json_schema(kind: SchemaKind, check_rules: &[&str]) -> Value {
+/// The schema of one document. It is of draft 7, which every editor reads. `check_rules` are the rules of
+/// `terrace check`, each with what it finds.
+pub fn json_schema(kind: SchemaKind, check_rules: &[(&str, String)]) -> Value {
     let body = match kind {
         SchemaKind::Project => of_map(settings::KEYS),
         SchemaKind::Table => or_null(of(table::TABLE)),
@@ -48,8 +48,9 @@ pub fn json_schema(kind: SchemaKind, check_rules: &[&str]) -> Value {
             let mut body = or_null(of_map(standards::KEYS));
             let rules = &mut body["properties"][standards::CHECK_RULES];
             let setting = std::mem::replace(&mut rules["additionalProperties"], false.into());
-            rules["properties"] =
-                check_rules.iter().map(|rule| (*rule, json!({"$ref": "#/definitions/rule"}))).collect();
+            // Draft 7 ignores whatever stands beside a `$ref`.
+            let rule = |about| json!({"description": about, "allOf": [{"$ref": "#/definitions/rule"}]});
+            rules["properties"] = check_rules.iter().map(|(name, about)| (*name, rule(about))).collect();
             body["definitions"] = json!({"rule": setting});
             body
         }

@@ -113,8 +113,7 @@ fn one_of<'a>(options: impl Iterator<Item = &'a str>, rest: &[&str], hints: &[&s
         } else if let Some(word) = rest.first() {
             let strategy = Strategy::name_of_suffix(word);
             let is_synonym = strategy.is_some() && strategy == Strategy::name_of_suffix(option);
-            let is_misspelt = !is_suffix(word) && terrace_sql::nearest(word, [option]).is_some();
-            if is_synonym || is_misspelt || period_meant_by(word).as_deref() == Some(option) {
+            if is_synonym || is_misspelling(word, option) || period_meant_by(word).as_deref() == Some(option) {
                 offer(1, RESPELL);
             } else if is_suffix(word) && is_suffix(option) {
                 offer(1, REPLACE);
@@ -123,6 +122,12 @@ fn one_of<'a>(options: impl Iterator<Item = &'a str>, rest: &[&str], hints: &[&s
         offer(0, ADD);
     }
     fillings
+}
+
+/// Short words are near too many others: `info` is not meant for `inc`, nor `id` for `di`.
+fn is_misspelling(word: &str, option: &str) -> bool {
+    let is_near = |one, other| terrace_sql::nearest(one, [other]).is_some();
+    option.len() > 2 && !is_suffix(word) && is_near(word, option) && is_near(option, word)
 }
 
 /// Whether it says how a table is loaded, or what period it covers.

@@ -49,7 +49,7 @@ fn a_task_may_be_named_for_any_table_that_it_writes() {
 #[test]
 fn the_nearest_name_keeps_what_it_can() {
     let (declared, open) = (declared(), Standards::default());
-    let cases: [(_, _, _, &[&str], _); 13] = [
+    let cases: [(_, _, _, &[&str], _); 15] = [
         (DWD, &declared, "dwd_trade_order", &[], "dwd_trade_order_di"),
         (DWD, &declared, "dwd_trade_order", &["df", "hf"], "dwd_trade_order_df"),
         (DWD, &declared, "dwd_trade_order_full", &[], "dwd_trade_order_df"),
@@ -61,6 +61,8 @@ fn the_nearest_name_keeps_what_it_can() {
         (DWS, &declared, "dws_trade_store", &[], "dws_trade_store_1d"),
         (DWS, &declared, "dws_trade_store_30days", &[], "dws_trade_store_30d"),
         (DWS, &declared, "dws_trade_store_di", &[], "dws_trade_store_1d"),
+        (DWD, &declared, "dwd_trade_user_id", &[], "dwd_trade_user_id_di"),
+        ("ods_{name}_{inc,full}", &open, "ods_order_info", &[], "ods_order_info_inc"),
         (DIM, &open, "store__info_", &[], "dim_store_info"),
         ("{name}", &open, "_pay$amt", &[], "pay_amt"),
     ];

@@ -39,9 +39,18 @@ pub(super) fn tables<'a>(model: &'a Model<'a>) -> impl Iterator<Item = Governed<
         let yaml = project.tables.get(name).map(|table| &table.span);
         let writer = facts.writers.first().map(|&writer| analysis.statement(writer));
         let place = facts.ddl.first().or(yaml).or_else(|| Some(&writer?.target.as_ref()?.span))?;
+        // What Sqoop or DataX sends out of the warehouse is another system's table.
+        let is_export = |statement: &Statement| {
+            statement.verb == Verb::Copy
+                && statement.sources.iter().any(|&it| project.layer(analysis.name(it)).is_some())
+        };
+        let is_undeclared = facts.ddl.is_empty() && yaml.is_none();
+        if is_undeclared && layer.is_none() && facts.writers.iter().all(|&it| is_export(analysis.statement(it))) {
+            return None;
+        }
         let mut namers = definitions.remove(&id).unwrap_or_default();
         namers.sort_by_key(|statement| statement.verb == Verb::Alter);
-        if facts.ddl.is_empty() && yaml.is_none() {
+        if is_undeclared {
             namers.extend(writer);
         }
         let namers = namers.into_iter().map(|statement| (statement, OnceCell::new())).collect();

@@ -14,6 +14,8 @@ mod traps;
 
 pub(crate) use parse::BadSuppression;
 
+use terrace_messages::Language;
+
 use crate::rule::Rule;
 
 pub(crate) struct Group {
@@ -47,6 +49,7 @@ pub(crate) fn all() -> impl Iterator<Item = (&'static Group, &'static dyn Rule)>
     GROUPS.iter().flat_map(|group| group.rules.iter().map(move |&rule| (group, rule)))
 }
 
-pub fn rule_names() -> Vec<&'static str> {
-    all().map(|(_, rule)| rule.manual().name).collect()
+/// Each rule's name, and a sentence on what it finds.
+pub fn summaries() -> Vec<(&'static str, String)> {
+    all().map(|(_, rule)| rule.manual()).map(|manual| (manual.name, manual.summary(Language::English))).collect()
 }

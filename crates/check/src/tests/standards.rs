@@ -233,3 +233,11 @@ fn a_scratch_table_that_is_filled_anew_holds_only_its_new_rows() {
     let added = of("reads-higher-layer", &[("job.sql", &job("insert into tmp_a"))]);
     assert_eq!(added, ["job.sql:4 [tmp_a] dwd.dwd_a ads.ads_a"]);
 }
+
+#[test]
+fn a_table_that_is_only_exported_to_belongs_to_another_system() {
+    let job = "sqoop export --connect jdbc:mysql://db/app --table rank --hcatalog-database ads --hcatalog-table ads_rank\n\
+        sqoop import --connect jdbc:mysql://db/app --table region --hive-import --hive-table landing.region";
+    let found = of("unknown-layer", &[("sync.sh", job)]);
+    assert!(matches!(&found[..], [only] if only.ends_with("] landing.region")), "{found:?}");
+}
