@@ -91,7 +91,8 @@ fn the_schema_of_terrace_yaml_agrees_with_the_reader() {
 fn the_schema_of_tables_agrees_with_the_reader() {
     let right = [
         "table: a.b\nretention: 7D\ncolumns: {phone: {sensitive: yes}, id: }\n---\n",
-        "table: a.b_zip\nload: {from: {file: a.csv, header: false}, key: id, open_end: 9999-12-31, columns: {mark: null}}",
+        "table: a.b_zip\nload: {from: {file: a.csv, header: false}, key: id,\n  \
+         open_end: 9999-12-31, columns: {mark: null}}",
         "table: a.b\nrules:\n  - not_null: id\n  - {not_null: {columns: [a], blank: true}, severity: warn, samples: 5}",
     ];
     let wrong = [

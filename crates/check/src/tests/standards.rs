@@ -141,7 +141,8 @@ fn layers_are_judged_through_scratch_tables_and_in_views_and_loads() {
 fn two_scripts_that_share_a_scratch_name_do_not_share_its_sources() {
     let job = |target, source| {
         format!(
-            "drop table if exists tmp_a;\ncreate table tmp_a as select n from {source};\ninsert overwrite table {target} select n from tmp_a"
+            "drop table if exists tmp_a;\ncreate table tmp_a as select n from {source};\n\
+             insert overwrite table {target} select n from tmp_a"
         )
     };
     let (low, high) = (job("dwd.dwd_a", "ods.ods_a"), job("ads.ads_b", "ads.ads_a"));

@@ -8,8 +8,8 @@ rule! {
     /// Finds a table that the project declares or writes, or a column in its DDL, that has no comment.
     ///
     /// The comment is what someone who did not write the table has to go by. It may be in the DDL or in the table's
-    /// YAML. A column that many tables have, such as `dt`, needs only one, under `fields` in the standards. Scratch tables
-    /// and the columns of a raw layer need none.
+    /// YAML. A column that many tables have, such as `dt`, needs only one, under `fields` in the standards. Scratch
+    /// tables and the columns of a raw layer need none.
     ///
     /// 中文：查找项目中声明或写入、但没有注释的表，以及其 DDL 中没有注释的字段。别人只能靠注释理解这张表。注释可以写在 DDL
     /// 或表的 YAML 中；`dt` 这类许多表共有的字段，在规范的 `fields` 下写一次即可。临时表和贴源层的字段不需要注释。

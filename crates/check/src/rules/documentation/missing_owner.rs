@@ -7,8 +7,8 @@ use crate::{Findings, Model};
 rule! {
     /// Finds a table that the project declares or writes, and that has no owner.
     ///
-    /// The owner is who hears of a failed batch, and who is named when a change would break the table. Set `owner` in the
-    /// table's YAML, or once for a whole layer under its `defaults`. Scratch tables need none.
+    /// The owner is who hears of a failed batch, and who is named when a change would break the table. Set `owner` in
+    /// the table's YAML, or once for a whole layer under its `defaults`. Scratch tables need none.
     ///
     /// 中文：查找项目中声明或写入、但没有负责人的表。批次失败要通知负责人，变更影响到这张表时也会列出负责人。请在表的 YAML
     /// 中设置 `owner`，或在分层的 `defaults` 下统一设置。临时表不需要负责人。

@@ -7,9 +7,9 @@ use crate::{Findings, Model};
 rule! {
     /// Finds a table of one mart that is filled from a table of another, in a layer that is `isolated`.
     ///
-    /// Each mart must be free to change or drop its own tables. What two of them need belongs in a layer below. A table's
-    /// mart is `mart` in its YAML, else a word of its name or database that is listed under `marts`. A table with no
-    /// known mart is not judged.
+    /// Each mart must be free to change or drop its own tables. What two of them need belongs in a layer below. A
+    /// table's mart is `mart` in its YAML, else a word of its name or database that is listed under `marts`. A table
+    /// with no known mart is not judged.
     ///
     /// 中文：在 `isolated` 的分层中，查找由另一个集市的表加工而来的表。各集市应当能自行修改或下线自己的表，共用的数据应下沉
     /// 到下层。表所属的集市是其 YAML 中的 `mart`，否则是表名或库名中出现的、列在 `marts` 下的单词。集市未知的表不检查。

@@ -7,9 +7,9 @@ use crate::{Findings, Model};
 rule! {
     /// Finds a table that the project declares or writes, and that has no layer.
     ///
-    /// Any layer may read such a table, and it may read any layer, so it is a way round the other layering rules. Give it
-    /// a layer's prefix or database, or `layer` in its YAML. Scratch tables and `external` ones need none, nor
-    /// does a table of another system that is only exported to.
+    /// Any layer may read such a table, and it may read any layer, so it is a way round the other layering rules. Give
+    /// it a layer's prefix or database, or `layer` in its YAML. Scratch tables and `external` ones need none, nor does
+    /// a table of another system that is only exported to.
     ///
     /// 中文：查找项目中声明或写入、但不属于任何分层的表。任何分层都可以读这样的表，它也可以读任何分层，分层规则就此被绕过。
     /// 请给它加上分层前缀、放入分层的库，或在 YAML 中写明 `layer`。临时表、`external` 表和仅作为导出目标的

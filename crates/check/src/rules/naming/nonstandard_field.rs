@@ -9,8 +9,8 @@ rule! {
     /// Finds a column that has a standard field's name and another type, or a name that a field standard avoids.
     ///
     /// Tables are joined on such columns. Under two names the join is missed, and with two types Hive compares them as
-    /// doubles. The standards are listed under `fields`. The columns of a raw layer are not judged, nor is a type that no
-    /// DDL states.
+    /// doubles. The standards are listed under `fields`. The columns of a raw layer are not judged, nor is a type that
+    /// no DDL states.
     ///
     /// 中文：查找与字段标准同名但类型不同的字段，以及使用了字段标准所禁用名称的字段。表与表靠这些字段关联：名称不一就容易
     /// 漏掉关联，类型不一 Hive 就会转成 double 再比较。字段标准列在 `fields` 下。贴源层的字段和 DDL 未写明的类型不检查。
