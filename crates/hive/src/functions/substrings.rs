@@ -1,10 +1,16 @@
 //! Finding and cutting out parts of a text. Positions count characters, from 1.
 
+use std::sync::Arc;
+
+use arrow::array::StringViewArray;
+use itertools::izip;
 use terrace_sql::Type;
 
 use super::Call;
 use crate::error::{Result, invalid};
+use crate::kernel::kernel;
 use crate::operators::case;
+use crate::rows::Cell;
 use crate::typed::Typed;
 
 /// A start of 0 is 1, and a negative start counts from the end.
@@ -12,11 +18,25 @@ pub(super) fn substr(call: Call) -> Result<Typed> {
     if call.args[0].kind == Type::Binary {
         return call.wrong_type(0, "text");
     }
-    call.or(2, Typed::int(i32::MAX)).map3::<String, i32, i32, String>(|text, start, length| {
-        let from = if start < 0 { text.chars().count() as i64 + i64::from(start) } else { i64::from(start.max(1) - 1) };
-        let (to, from) = (from + i64::from(length), from.max(0));
-        Ok(Some(first(skip(text, from), to - from).into()))
-    })
+    let call = call.or(2, Typed::int(i32::MAX));
+    let args = vec![call.arg(0, &Type::String)?, call.arg(1, &Type::Int)?, call.arg(2, &Type::Int)?];
+    // Not `map3`, which would allocate each part: a check digit takes one call for every character.
+    Ok(kernel("substr", args, Type::String, |args| {
+        let rows = izip!(String::read(&args[0]), i32::read(&args[1]), i32::read(&args[2]));
+        let parts = rows.map(|(text, start, length)| Some(part(text?, start?, length?)));
+        Ok(Arc::new(parts.collect::<StringViewArray>()))
+    }))
+}
+
+fn part(text: &str, start: i32, length: i32) -> &str {
+    let is_ascii = text.is_ascii();
+    let characters = || if is_ascii { text.len() } else { text.chars().count() } as i64;
+    let from = if start < 0 { characters() + i64::from(start) } else { i64::from(start.max(1) - 1) };
+    let (to, from) = (from + i64::from(length), from.max(0));
+    match is_ascii {
+        true => text.get(from as usize..to.clamp(0, characters()) as usize).unwrap_or_default(),
+        false => first(skip(text, from), to - from),
+    }
 }
 
 fn first(text: &str, count: i64) -> &str {

@@ -41,8 +41,8 @@ pub fn expectation(column: &str, pattern: &Pattern) -> String {
 
 /// GB 11643: weighted by the powers of 2 from the right, the characters add up to 1 modulo 11.
 fn cn_id(text: &str) -> Result<String, String> {
-    let weights = powers(2, 11).take(18).collect_vec();
-    let sum = weighted_sum(&format!("upper({text})"), weights.into_iter().rev().map(|weight| ("0123456789X", weight)));
+    // The small `x` stands 11 places after the capital, and so is worth the same.
+    let sum = weighted_sum(text, powers(2, 11).take(18).map(|weight| ("0123456789X----------x", weight)));
     let birthday = is_spelled(&format!("substr({text}, 7, 8)"), "yyyyMMdd");
     Ok(format!("{} AND {sum} % 11 = 1 AND {birthday}", matches(text, r"\d{17}[\dXx]")?))
 }
@@ -50,7 +50,8 @@ fn cn_id(text: &str) -> Result<String, String> {
 /// GB 32100: the first 17 characters weighted by the powers of 3, and the last, add up to 0 modulo 31.
 fn cn_uscc(text: &str) -> Result<String, String> {
     const ALPHABET: &str = "0123456789ABCDEFGHJKLMNPQRTUWXY";
-    let sum = weighted_sum(text, powers(3, 31).take(17).chain([1]).map(|weight| (ALPHABET, weight)));
+    let weights = powers(3, 31).take(17).chain([1]).collect_vec();
+    let sum = weighted_sum(text, weights.into_iter().rev().map(|weight| (ALPHABET, weight)));
     Ok(format!("{} AND {sum} % 31 = 0", matches(text, &format!("[{ALPHABET}]{{18}}"))?))
 }
 
@@ -58,8 +59,7 @@ fn cn_uscc(text: &str) -> Result<String, String> {
 fn bank_card(text: &str) -> Result<String, String> {
     /// Each digit stands at the place that is the digit sum of its double.
     const DOUBLED: &str = "0516273849";
-    let places = [(DIGITS, 1), (DOUBLED, 1)].into_iter().cycle().take(19);
-    let sum = weighted_sum(&format!("lpad({text}, 19, '0')"), places);
+    let sum = weighted_sum(text, [(DIGITS, 1), (DOUBLED, 1)].into_iter().cycle().take(19));
     Ok(format!("{} AND {sum} % 10 = 0", matches(text, r"\d{12,19}")?))
 }
 
@@ -67,10 +67,11 @@ fn powers(base: u32, modulus: u32) -> impl Iterator<Item = u32> {
     successors(Some(1), move |power| Some(power * base % modulus))
 }
 
-/// Each character is worth its place in that position's alphabet, times that position's weight.
+/// Each character is worth its place in that position's alphabet, times that position's weight. Positions count from
+/// the right, and one before the text's start is worth 0.
 fn weighted_sum(text: &str, positions: impl Iterator<Item = (&'static str, u32)>) -> String {
     let mut terms = positions.zip(1..).map(|((alphabet, weight), position)| {
-        format!("(instr('{alphabet}', substr({text}, {position}, 1)) - 1) * {weight}")
+        format!("(instr('{alphabet}', substr({text}, -{position}, 1)) - 1) * {weight}")
     });
     format!("({})", terms.join(" + "))
 }
