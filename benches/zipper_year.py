@@ -60,11 +60,12 @@ def main() -> None:
     parser.add_argument("terrace", type=Path, help="a release build")
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--days", type=int, default=365)
+    parser.add_argument("--preset", default="none", help="any other gives the table the zipper rule")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, duckdb.connect() as db:
         project = Path(folder)
         (project / "tables").mkdir()
-        (project / "terrace.yaml").write_text("name: year\n")
+        (project / "terrace.yaml").write_text(f"name: year\npreset: {args.preset}\n")
         db.sql("set enable_progress_bar = false")
         db.sql(f"create table live as select range as id, 1 as level from range({args.rows})")
         print(" day  seconds  peak MB  written MB  stored MB")

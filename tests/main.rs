@@ -13,6 +13,7 @@ mod interruptions;
 mod lineage;
 mod operations;
 mod planning;
+mod profile;
 mod quality;
 mod report;
 mod reruns;

@@ -1,5 +1,6 @@
 //! Zipper tables. Dates here are spelled `yyyyMMdd`, and days are counted from 1 March 2024.
 
+mod audit;
 mod faults;
 mod invariant;
 mod options;

@@ -52,6 +52,7 @@ pub(crate) struct Survey {
 #[derive(Debug)]
 pub(crate) struct FileSource {
     options: Arc<Files>,
+    format: Format,
     columns: Vec<Column>,
     partitions: Vec<String>,
     /// The partitions that no file holds itself.
@@ -65,7 +66,8 @@ impl FileSource {
         let paths = locate(&options.root, &options.pattern)?;
         let files: Vec<_> =
             paths.into_iter().map(|path| DataFile::new(&options.root, path).map(Arc::new)).try_collect()?;
-        let Survey { mut types, pieces } = match common_format(&files, &options)? {
+        let format = common_format(&files, &options)?;
+        let Survey { mut types, pieces } = match format {
             Format::Parquet => parquet::survey(&files, &options)?,
             format => text::survey(&files, format, &options)?,
         };
@@ -85,7 +87,7 @@ impl FileSource {
         });
         let mut columns = known.collect_vec();
         columns.extend(types.into_iter().map(|(name, kind)| Column::new(&name, kind)));
-        Ok(Self { options, columns, partitions, only_in_folders, pieces })
+        Ok(Self { options, format, columns, partitions, only_in_folders, pieces })
     }
 
     /// The one value of a column that a file does not hold: what its folder says, or else NULL.
@@ -118,6 +120,10 @@ impl BatchSource for FileSource {
 
     fn pieces(&self) -> usize {
         self.pieces.len()
+    }
+
+    fn is_columnar(&self) -> bool {
+        self.format == Format::Parquet
     }
 
     fn extent(&self, piece: usize, column: usize) -> Extent {

@@ -30,6 +30,11 @@ pub trait BatchSource: Debug + Send + Sync {
     /// An empty projection gives batches with a row count alone.
     fn read(&self, piece: usize, projection: &[usize]) -> Result<Batches>;
 
+    /// Whether reading one column costs less than reading all.
+    fn is_columnar(&self) -> bool {
+        true
+    }
+
     /// What is known of the column at position `column` in a piece, without reading the piece.
     fn extent(&self, _piece: usize, _column: usize) -> Extent {
         Extent::default()

@@ -17,6 +17,7 @@ mod history;
 mod inputs;
 mod journal;
 mod load;
+mod profile;
 mod quality;
 mod query;
 mod restore;
@@ -28,6 +29,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use accept::Accept;
 pub use deadline::{Deadlines, Forecast};
+pub use profile::{ProfileRequest, ProfiledRows};
 pub use quality::QualityReport;
 pub use query::QueryOptions;
 pub use run::{Event, RunReport, RunRequest, TaskReport};

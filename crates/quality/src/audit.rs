@@ -46,6 +46,8 @@ pub struct Audit<'a> {
     pub batches: &'a Batches,
     pub date: BatchDate,
     pub now: DateTime<Utc>,
+    /// The versions of a zipper table that began before this date are known to be sound among themselves.
+    pub sound_before: Option<BatchDate>,
 }
 
 #[derive(Default)]

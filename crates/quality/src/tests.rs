@@ -82,7 +82,9 @@ impl Recorder {
             ..Batches::default()
         };
         let now = date.end_instant(project.timezone);
-        Audit { reader: self, surroundings: self, store: self, project, table, batches, date, now }.run().await
+        Audit { reader: self, surroundings: self, store: self, project, table, batches, date, now, sound_before: None }
+            .run()
+            .await
     }
 }
 

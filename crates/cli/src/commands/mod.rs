@@ -2,6 +2,7 @@
 
 mod alerts;
 mod incidents;
+mod profile;
 mod quality;
 mod query;
 mod report;
@@ -32,6 +33,8 @@ pub enum ProjectCommand {
     Query(query::Query),
     /// Test published data against its rules
     Quality(quality::Quality),
+    /// Describe a table's columns, find its keys and personal data, and suggest rules
+    Profile(profile::Profile),
     /// List what has gone wrong, and acknowledge, mute or comment on it
     Incidents(incidents::Incidents),
     /// Try the channels of alerts, and see or send the messages that have not gone out
@@ -53,6 +56,7 @@ impl ProjectCommand {
             Self::Quality(quality) => {
                 Box::new(alerts::alongside(warehouse, language, quality.execute(warehouse)).await?)
             }
+            Self::Profile(profile) => profile.execute(warehouse).await?,
             Self::Incidents(incidents) => Box::new(incidents.execute(warehouse).await?),
             Self::Alerts(alerts) => alerts.execute(warehouse, language).await?,
             Self::Restore(restore) => restore.execute(warehouse).await?,

@@ -1,6 +1,7 @@
 //! Gives the quality rules what they need to know of the warehouse.
 
 mod batches;
+mod sound_chains;
 mod surroundings;
 
 use async_trait::async_trait;
@@ -28,6 +29,7 @@ impl Context<'_> {
         let mut table = table.clone();
         table.partition = self.batch_partition(&table.name).await?;
         let steps = if let Stage::Staged(steps) = stage { steps } else { &[] };
+        let is_staged = matches!(stage, Stage::Staged(_));
         let store = WithSteps { store: self.warehouse.store().await?, steps };
         let audit = Audit {
             reader: self.session,
@@ -38,8 +40,13 @@ impl Context<'_> {
             batches: &self.batches(&table, when, date, stage).await?,
             date,
             now: self.warehouse.clock.now(),
+            sound_before: if is_staged { self.sound_before(&table, date).await? } else { None },
         };
-        Ok(audit.run().await)
+        let audited = audit.run().await;
+        if is_staged {
+            self.note_soundness(&table, &audited.results).await?;
+        }
+        Ok(audited)
     }
 }
 

@@ -10,7 +10,7 @@ mod expectation;
 mod expression;
 mod freshness;
 mod length;
-mod not_null;
+pub mod not_null;
 mod partitions;
 pub mod pattern;
 mod range;
@@ -76,9 +76,7 @@ pub async fn needs(trial: &Trial<'_>) -> Result<Needs, String> {
         RuleKind::References(rule) => Needs::BadRows(references::plan(trial, rule).await?),
         RuleKind::Compare(rule) => Needs::BadRows(compare::plan(trial, rule).await?),
         RuleKind::Sql(text) => Needs::BadRows(sql::plan(trial, text).await?),
-        RuleKind::Zipper(chain) => {
-            Needs::BadRows(zipper::plan(subject, chain, &subject.versions(rule.scope, trial.audit.date)?, seen)?)
-        }
+        RuleKind::Zipper(chain) => Needs::BadRows(zipper::quickest_plan(trial, chain).await?),
         RuleKind::RowCount { .. } | RuleKind::Aggregate { .. } | RuleKind::Change(_) | RuleKind::Anomaly(_) => {
             measure(Some(baseline::measure(trial, scope, seen)?))
         }

@@ -1,15 +1,19 @@
 //! `zipper`: each version has a key and a valid day, no two of a key share a day, and two that touch differ.
 //!
-//! Sorting each key's versions is slow, and the rule runs on every load. So grouping first clears the keys that are
+//! Sorting each key's versions is slow. So grouping first clears the keys that are
 //! surely sound, and only the others are sorted.
 
+mod shortcut;
+#[cfg(test)]
+mod tests;
 mod validity;
 
 use itertools::Itertools;
 use terrace_catalog::Chain;
 use terrace_sql::{Column, Type, quote_name};
-use validity::{NEVER, Validity};
 
+pub use self::shortcut::{checks_load, quickest_plan};
+use self::validity::{NEVER, Validity};
 use crate::measure::Scan;
 use crate::plan::{Bad, Plan};
 use crate::samples::SampleQuery;
