@@ -54,6 +54,8 @@ pub(super) async fn post(url: Url, body: &Value) -> Result<Answer, Failure> {
 fn client(url: &Url) -> reqwest::Result<Client> {
     let client = Client::builder().timeout(TIMEOUT).redirect(Policy::none());
     let client = client.user_agent(concat!("terrace/", env!("CARGO_PKG_VERSION")));
+    // A small container may have no certificates, and plain HTTP needs none.
+    let client = if url.scheme() == "http" { client.tls_certs_only([]) } else { client };
     let is_this_machine = url.host().is_some_and(|host| match host {
         Host::Domain(name) => name == "localhost",
         Host::Ipv4(address) => address.is_loopback(),

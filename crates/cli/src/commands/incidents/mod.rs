@@ -30,7 +30,7 @@ enum Action {
     /// Say that somebody is on it, which stops the reminders
     #[command(visible_alias = "ack")]
     Acknowledge(Answer),
-    /// Send nothing about it for a while; what it blocks stays blocked
+    /// Stop its reminders for a while; what it blocks stays blocked
     Mute {
         /// The last day of silence, or the time at which it ends, as in '2024-03-08 09:00'
         #[arg(long, value_name = "DATE")]
