@@ -128,7 +128,10 @@ fn a_refusal_changes_no_exit_code_is_listed_and_can_be_sent_again() {
     project.write("terrace.yaml", format!("name: test\npreset: none\n{}", settings("keyword: 数仓")));
     project.text(&["alerts", "send", "--refused"]).exits(0).says(&["No message waits"]);
     let text = robot.take()[0].json()["markdown"]["text"].to_string();
-    assert!(text.contains("**警告** ods.orders") && text.contains("负责人 intake"), "{text}");
+    assert!(
+        text.contains("**警告** ods.orders") && text.contains("负责人 intake") && !text.contains("found"),
+        "{text}"
+    );
     project.text(&["alerts", "test", "ops"]).exits(0).says(&["ops: delivered"]);
     project.text(&["alerts", "test", "opps"]).exits(2).says(&["there is no channel `opps`"]);
 }

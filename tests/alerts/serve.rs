@@ -4,7 +4,8 @@ use std::sync::mpsc;
 
 use itertools::Itertools;
 
-use super::{GOOD, NULL_ID, alerts_to, at, events, set_clock, warehouse, webhook};
+use super::mail::MailServer;
+use super::{GOOD, NULL_ID, TOO_LARGE, alerts_to, at, events, set_clock, warehouse, webhook};
 use crate::support::{HeldRun, Outcome, Project, Receiver, make_pipe, wait_until};
 
 const SCHEDULE: &str = "schedule: {cron: '0 1 * * *'}\n";
@@ -175,4 +176,36 @@ fn lateness_is_foretold_and_judged_at_the_deadline_even_if_nothing_runs() {
     set_clock(&project, "03-01T05:00");
     assert_eq!(served.sends(&hook), "rose fail ods.copy sla");
     served.logs("ods.copy is late");
+}
+
+#[test]
+fn the_report_goes_out_on_time_while_the_batch_hangs_and_only_once() {
+    let server = MailServer::start("none");
+    let reports = "reports: [{name: morning, cron: '30 8 * * *', to: mail}]\n";
+    let routes = "  routes: []\n  link: https://t.example/report";
+    let project = warehouse(&format!("{SCHEDULE}{reports}{}{routes}", server.alerts("boss@example.com")));
+    project.table("ods.slow", "load: {strategy: snapshot, from: {file: slow.csv}}").deliver("2024-02-28", TOO_LARGE);
+    make_pipe(&project.path("slow.csv"));
+    let mut served = Served::begin(&project);
+    served.logs("report morning: first at 2024-02-29 08:30:00");
+    set_clock(&project, "02-29T01:00");
+    served.until("the rest was published", || {
+        project.text(&["query", "select * from ads.total"]).stdout.contains("70007")
+    });
+    set_clock(&project, "02-29T08:30");
+    served.logs("to mail: delivered");
+    assert!(!served.log().contains("ended"));
+    drop(served);
+
+    let mut served = Served::start(&project, "02-29T08:31");
+    served.logs("batch 2024-02-28: started");
+    served.terminate().exits(0);
+    let [mail] = server.mails().try_into().unwrap();
+    assert!(mail["headers"]["subject"].as_str().unwrap().contains("2024-02-28"), "{mail}");
+    for part in ["plain", "html"].map(|part| mail[part].as_str().unwrap()) {
+        assert!(
+            part.contains("ods.slow") && part.contains("https://t.example/report") && !part.contains("70007"),
+            "{part}"
+        );
+    }
 }

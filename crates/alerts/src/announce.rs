@@ -32,7 +32,7 @@ impl Notifier<'_> {
                 continue;
             }
             news.sort_by_key(|news| news.rank());
-            posting.notices.push(self.letter(&news).notice(channel));
+            posting.notices.push(self.letter(&news).await?.notice(channel));
             posting.told.extend(news.iter().filter(|news| news.event != Event::Closed).map(|news| Announcement {
                 incident_id: news.incident.id,
                 channel: channel.to_owned(),

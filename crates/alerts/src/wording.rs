@@ -1,21 +1,26 @@
 //! News of incidents, in words.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 use serde_json::{Value, json};
-use terrace_messages::{Message, message};
-use terrace_store::{Incident, IncidentKind};
+use terrace_messages::{Language, Message, message};
+use terrace_store::{Incident, IncidentKind, SLA};
 
 use crate::letter::shortened;
 use crate::news::{Event, News};
-use crate::{Letter, Line, Notifier};
+use crate::{Letter, Line, Notifier, Result};
 
 /// So that a line fits the smallest channel, with what follows the finding.
 const MAX_FINDING_CHARS: usize = 400;
 const BLOCKED_TASKS_NAMED: usize = 3;
 
+/// Its table, rule, date and English text.
+type Finding = (String, Option<String>, String, String);
+
 impl Notifier<'_> {
     /// `news` is not empty, and has the worst first.
-    pub(crate) fn letter(&self, news: &[News<'_>]) -> Letter {
+    pub(crate) async fn letter(&self, news: &[News<'_>]) -> Result<Letter> {
         let closed = news.iter().filter(|news| news.event == Event::Closed).count();
         let failures = news.iter().filter(|news| news.is_failure()).count();
         let warnings = news.len() - closed - failures;
@@ -24,18 +29,39 @@ impl Notifier<'_> {
             tallies.into_iter().filter(|(_, count)| *count > 0).map(|(key, count)| message!(key, count = count));
         let first = &news[0].incident.subject;
         let title = message!("alert-title", project = &self.project.name, tally = tally.collect_vec(), first = first);
-        let lines = news.iter().map(|news| self.line(*news)).collect();
+        let translated = self.translated_findings(news).await?;
+        let line = |news: &News<'_>| {
+            self.line(*news, translated.get(&finding_of(news.incident)).unwrap_or(&news.incident.message))
+        };
+        let lines = news.iter().map(line).collect();
         let incidents = news.iter().map(|news| self.as_data(*news)).collect();
-        Letter { incidents, ..Letter::new(self.project, self.language, &title.text(self.language), lines) }
+        Ok(Letter { incidents, ..Letter::new(self.project, self.language, &title.text(self.language), lines) })
     }
 
-    fn line(&self, news: News<'_>) -> Line {
+    /// An incident holds its finding in English. That of a rule can be said anew from the result's numbers.
+    async fn translated_findings(&self, news: &[News<'_>]) -> Result<HashMap<Finding, String>> {
+        let mut findings = HashMap::new();
+        if self.language == Language::English {
+            return Ok(findings);
+        }
+        let of_rules = news.iter().map(|news| news.incident).filter(|incident| incident.kind == IncidentKind::Rule);
+        for date in of_rules.map(|incident| &incident.date).unique().collect_vec() {
+            let results = self.store.results(date, date).await?.into_iter().map(|stored| stored.result);
+            for result in results.filter(|result| result.is_trouble() && result.id != SLA) {
+                let text = terrace_report::finding(self.project, &result).text(self.language);
+                findings.insert((result.table.to_string(), Some(result.id), date.clone(), result.message), text);
+            }
+        }
+        Ok(findings)
+    }
+
+    fn line(&self, news: News<'_>, finding: &str) -> Line {
         let incident = news.incident;
         let is_open = news.event != Event::Closed;
         let blocked = Some(&incident.blocked_tasks).filter(|tasks| is_open && !tasks.is_empty()).map(|tasks| {
             message!("alert-blocks", count = tasks.len(), tasks = Message::list(tasks, BLOCKED_TASKS_NAMED))
         });
-        let finding = shortened(&incident.message, MAX_FINDING_CHARS);
+        let finding = shortened(finding, MAX_FINDING_CHARS);
         let parts = [
             Some(Message::verbatim(&incident.subject)),
             incident.rule.as_ref().map(Message::verbatim),
@@ -79,6 +105,10 @@ impl Notifier<'_> {
             "link": self.link(incident),
         })
     }
+}
+
+fn finding_of(incident: &Incident) -> Finding {
+    (incident.subject.clone(), incident.rule.clone(), incident.date.clone(), incident.message.clone())
 }
 
 fn label(news: News<'_>) -> &'static str {

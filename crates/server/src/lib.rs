@@ -7,6 +7,7 @@ mod alerts;
 mod batches;
 mod deadlines;
 mod definitions;
+mod reports;
 mod sole;
 mod timetable;
 
@@ -87,7 +88,7 @@ pub async fn serve(options: Options, stop: impl Future<Output = ()>) -> Result<(
 
 impl Server {
     async fn keep_watch(&self) {
-        tokio::join!(self.follow_edits(), self.watch_deadlines(), self.send_alerts());
+        tokio::join!(self.follow_edits(), self.watch_deadlines(), self.send_reports(), self.send_alerts());
     }
 
     /// Ends one round of a duty. False if the server is stopping.
