@@ -142,6 +142,26 @@ fn a_notice_under_way_at_a_kill_is_sent_at_the_next_start() {
 }
 
 #[test]
+fn a_batch_that_cannot_start_is_told_of_once_and_holds_back_later_dates() {
+    let hook = webhook();
+    let project = warehouse(&format!("{SCHEDULE}{}", alerts_to(&hook)));
+    project.deliver("2024-02-28", GOOD).deliver("2024-02-29", GOOD);
+    let mut served = Served::begin(&project);
+    // A run needs a folder of this name.
+    project.write(".terrace/runs", "");
+    set_clock(&project, "02-29T01:00");
+    served.logs("to hook: delivered: test: the batch of 2024-02-28 cannot run");
+    set_clock(&project, "03-01T01:00");
+    served.logs("2024-03-01 01:00:00 batch 2024-02-28: cannot run");
+
+    project.remove(".terrace/runs");
+    set_clock(&project, "03-01T02:00");
+    served.logs("batch 2024-02-29: ended, 3 ok");
+    served.terminate().exits(0);
+    assert!(served.batches().ends_with("2024-02-28 2024-02-29") && hook.take().len() == 1);
+}
+
+#[test]
 fn edits_apply_and_a_broken_one_leaves_the_last_good_files_in_use() {
     let project = warehouse(SCHEDULE);
     project.deliver("2024-02-28", GOOD).deliver("2024-02-29", GOOD);

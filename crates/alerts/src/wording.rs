@@ -61,7 +61,7 @@ impl Notifier<'_> {
         let blocked = Some(&incident.blocked_tasks).filter(|tasks| is_open && !tasks.is_empty()).map(|tasks| {
             message!("alert-blocks", count = tasks.len(), tasks = Message::list(tasks, BLOCKED_TASKS_NAMED))
         });
-        let finding = shortened(finding, MAX_FINDING_CHARS);
+        let finding = shortened(finding.trim_end_matches('。'), MAX_FINDING_CHARS);
         let parts = [
             Some(Message::verbatim(&incident.subject)),
             incident.rule.as_ref().map(Message::verbatim),

@@ -42,10 +42,11 @@ pub(crate) fn conceal(mut mistake: Diagnostic) -> Diagnostic {
 /// The same place in a copy of its line that shows no secret.
 pub(crate) fn concealed(span: &Span) -> Span {
     let text = &span.source.text;
-    let start = text[..span.range.start].rfind('\n').map_or(0, |newline| newline + 1);
-    let end = text[span.range.end..].find('\n').map_or(text.len(), |newline| span.range.end + newline);
+    let (from, to) = (text.floor_char_boundary(span.range.start), text.floor_char_boundary(span.range.end));
+    let start = text[..from].rfind('\n').map_or(0, |newline| newline + 1);
+    let end = text[to..].find('\n').map_or(text.len(), |newline| to + newline);
     let lines = Source::part(&span.source.path, starred(&text[start..end]), span.line() - 1);
-    lines.span(span.range.start - start..span.range.end - start)
+    lines.span(from - start..to - start)
 }
 
 /// Stars over URLs and what looks like a signing key, byte for byte. A line that is mistaken has no sure structure,

@@ -68,11 +68,12 @@ impl Server {
                     *stuck = None;
                 }
                 Err(error) => {
+                    let until = self.now() + RETRY_STUCK_AFTER;
                     self.log(&format!("batch {date}: cannot run\n{}", describe(&error)));
                     if stuck.as_ref().is_none_or(|stuck| stuck.date != date) {
                         self.tell_of_stuck(&warehouse, date, &error).await?;
                     }
-                    *stuck = Some(Stuck { date, until: self.now() + RETRY_STUCK_AFTER });
+                    *stuck = Some(Stuck { date, until });
                 }
             }
         }
