@@ -1,5 +1,7 @@
 //! The keys of the YAML files. A map is read against its keys, and the JSON Schemas are made from the same ones.
 
+use super::node::Node;
+
 #[derive(Clone, Copy)]
 pub(super) struct Key {
     pub name: &'static str,
@@ -32,6 +34,24 @@ pub(super) enum Shape {
 
 impl Shape {
     pub const TEXTS: Self = Self::List(&Self::Text);
+
+    /// Reports unknown keys at any depth. It is for what is not read until some table has a use for it.
+    pub fn check_keys(self, node: Node<'_>) {
+        let check_map = |keys: &[Key]| {
+            let Some(fields) = node.fields(keys, &[]) else { return };
+            keys.iter()
+                .filter_map(|key| Some((key, fields.get(key.name)?)))
+                .for_each(|(key, it)| key.shape.check_keys(it));
+        };
+        match self {
+            Self::Map(keys) => check_map(keys),
+            Self::Joined(keys) => check_map(&keys()),
+            Self::List(item) => node.items().into_iter().for_each(|it| item.check_keys(it)),
+            Self::Named(value) => node.entries().into_iter().flatten().for_each(|(_, it)| value.check_keys(it)),
+            Self::Either(shapes) if node.is_map() => shapes.iter().for_each(|shape| shape.check_keys(node)),
+            Self::Either(_) | Self::Text | Self::Flag | Self::Count | Self::Duration(_) | Self::Choice(_) => {}
+        }
+    }
 }
 
 pub(super) const fn key(name: &'static str, shape: Shape, about: &'static str) -> Key {

@@ -46,7 +46,11 @@ pub(super) fn layers<'a>(node: Option<Node<'a>>, standards: &Standards) -> (Vec<
         refuse_shared_words(&declared, key);
     }
     add_own_databases(&mut layers);
-    let defaults = |Declared { name, fields }| Some((name, fields.get("defaults")?.fields(SHARED_KEYS, &[])?.node));
+    let defaults = |Declared { name, fields }: Declared<'a>| {
+        let defaults = fields.get("defaults")?;
+        Shape::Map(SHARED_KEYS).check_keys(defaults);
+        defaults.is_map().then_some((name, defaults))
+    };
     (layers, declared.into_iter().filter_map(defaults).collect())
 }
 

@@ -7,6 +7,7 @@ use terrace_sql::Source;
 
 use super::node::Node;
 use super::standards::{KEYS, named, standards};
+use super::table::RULES;
 use super::yaml::{Mistakes, Tree, Value, YamlFile};
 use super::{layers, merge};
 use crate::{ColumnNote, Layer, Standards};
@@ -62,6 +63,7 @@ impl<'a> Preset<'a> {
         let rules_by_strategy = named(fields.get("rules_by_strategy"));
         for (_, rules) in &rules_by_strategy {
             super::load::strategy_name(rules.key());
+            RULES.check_keys(*rules);
         }
         Some(Self { layers, standard_notes: Arc::new(notes.collect()), standards, defaults, rules_by_strategy })
     }

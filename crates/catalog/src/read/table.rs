@@ -10,7 +10,7 @@ use super::key::{Key, Shape, key};
 use super::load::{LOAD, load};
 use super::node::{Fields, Node};
 use super::origin::{EXTERNAL, external};
-use super::rule::{RULE, apply_rules};
+use super::rule::{self, RULE, apply_rules};
 use super::settings::WHEN;
 use super::{Context, merge};
 use crate::layer::layer_by_name;
@@ -66,6 +66,7 @@ pub(super) fn of_defaults(layer: &Layer, context: &Context<'_>) -> Option<Table>
     let defaults = context.preset.defaults(&layer.name)?;
     let mut table = Table::new(TableName::new(&layer.name, "defaults"), defaults.span());
     describe_in(Some(layer), &mut table, None, context);
+    table.rules = rule::defaults(&table, context);
     Some(table)
 }
 

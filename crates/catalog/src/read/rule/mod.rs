@@ -13,7 +13,7 @@ use terrace_sql::Diagnostic;
 
 use self::id::{default_id, own_id};
 use self::kind::{Kind, Subject};
-pub(super) use self::shared::{SHARED_RULE, complete};
+pub(super) use self::shared::{SHARED_RULE, complete, defaults};
 use super::Context;
 use super::columns::Columns;
 use super::key::{Key, Shape, key, names};

@@ -80,7 +80,7 @@ fn fitting<'t>(
 }
 
 /// Those of the table's layer, and then of its strategy.
-fn defaults(table: &Table, context: &Context<'_>) -> Vec<Rule> {
+pub(in crate::read) fn defaults(table: &Table, context: &Context<'_>) -> Vec<Rule> {
     let of_layer = table.layer.iter().flat_map(|layer| context.preset.layer_rules(layer));
     let of_strategy = table.load.iter().flat_map(|load| context.preset.rules(load.strategy.name()));
     of_layer.chain(of_strategy).filter_map(|item| rule_for(table, &item.fields(&keys(), &[])?, context)).collect()
