@@ -8,7 +8,6 @@ use crate::support::{Outcome, Project, python, terrace};
 
 const DDL: &str = "create table ods.订单 (id bigint, amt int, note string comment '备注');\n";
 const JOB: &str = "-- 每日任务\ninsert into dw.t\nselect id, amt from ods.订单;\n";
-const OLD_FINDING: &str = "insert-not-idempotent|job.sql";
 
 /// Untouched by the settings of whoever runs the tests.
 fn isolated(mut command: Command, folder: &Path) -> Command {
@@ -89,6 +88,19 @@ fn encodings_and_line_ends_introduce_nothing() {
 }
 
 #[test]
+fn the_locale_chooses_the_language_unless_it_is_given() {
+    let project = repository();
+    let under = |locale: &str, words: &[&str]| {
+        let mut command = isolated(terrace(), project.root());
+        command.env_remove("TERRACE_LANG").env_remove("LANGUAGE").env("LC_ALL", locale);
+        Outcome::of(command.arg("check").args(words))
+    };
+    under("zh_CN.GBK", &[]).says(&["警告["]);
+    under("zh_CN.UTF-8", &["--lang", "en"]).says(&["warning["]);
+    under("fr_FR.UTF-8", &[]).says(&["warning["]);
+}
+
+#[test]
 fn links_submodules_and_files_out_of_the_index_are_compared_too() {
     let (project, shared) = (repository(), Project::bare());
     let (root, dw) = (project.root(), &project.root().join("dw"));
@@ -132,7 +144,7 @@ fn without_history_everything_is_new_and_without_git_a_baseline_serves() {
 
     project.remove("terrace.baseline");
     git(root, "init -q");
-    assert_eq!(introduced(root, "HEAD"), [OLD_FINDING]);
+    assert_eq!(introduced(root, "HEAD"), ["insert-not-idempotent|job.sql"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::adoption::Hidden;
-use crate::adoption::allow::{Allowance, allowances, encloses};
+use crate::adoption::allow::{Allowance, Coverage, allowances, encloses};
 use crate::levels::Levels;
 use crate::rule::Documented;
 use crate::rules::{self, BadSuppression};
@@ -54,12 +54,12 @@ fn drop_replaced(findings: &mut Vec<Finding>) {
 
 /// Hides what the comments cover. Returns the findings of `bad-suppression`.
 fn allow(findings: &mut [Finding], comments: &[Allowance], ran: &[&Manual]) -> Vec<Finding> {
-    let valid = comments.iter().enumerate().filter(|(_, comment)| !comment.reason.is_empty());
-    let by_file = valid.into_group_map_by(|(_, comment)| comment.span.source.path.as_str());
+    let coverage = Coverage::new(comments);
     let mut used = FxHashSet::default();
     for finding in findings {
-        for &(at, comment) in by_file.get(finding.file()).into_iter().flatten() {
-            if comment.rules.iter().any(|rule| rule == finding.rule.name) && comment.covers(&finding.span) {
+        for at in coverage.of(&finding.span) {
+            let comment = &comments[at];
+            if comment.rules.iter().any(|rule| rule == finding.rule.name) {
                 finding.hidden = Some(Hidden::Comment(comment.reason.clone()));
                 used.insert((at, finding.rule.name));
             }

@@ -57,6 +57,10 @@ impl Check {
         let request = Request { base: base.as_ref(), compares_edges: format == Format::Markdown, language };
         let checked = ManuallyDrop::new(Checked { review: Review::of(&survey, request)?, language, all: self.all });
         let exit = output::print(&*checked, format)?;
+        // These go to a file, and a job's log should still say why it failed.
+        if matches!(format, Format::Gitlab | Format::Sarif) {
+            output::remark(&checked.view().summary().join("\n"));
+        }
         // A baseline accepts its findings.
         Ok(if format == Format::Baseline { Exit::Done } else { exit })
     }
@@ -69,9 +73,15 @@ pub fn report(folder: &Path, base: Option<Base>, language: Language) -> Result<C
     Ok(Checked { review: Review::of(&Survey::open(folder)?, request)?, language, all: false })
 }
 
+impl Checked {
+    fn view(&self) -> View<'_> {
+        View { review: &self.review, language: self.language, all: self.all }
+    }
+}
+
 impl Report for Checked {
     fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
-        let view = View { review: &self.review, language: self.language, all: self.all };
+        let view = self.view();
         let text = match format {
             Format::Json => return output::write_json(&view.json(), out),
             Format::Gitlab => return output::write_json(&view.gitlab(), out),

@@ -99,8 +99,10 @@ macro_rules! argument_from {
     )+};
 }
 
-argument_from!(String, &String, &str => |text| Self::Text(text.into()));
-argument_from!(i32, u32, i64 => |count| Self::Count(count.into()));
+argument_from!(String => |text| Self::Text(text));
+argument_from!(&String, &str => |text| Self::Text(text.into()));
+argument_from!(i64 => |count| Self::Count(count));
+argument_from!(i32, u32 => |count| Self::Count(count.into()));
 argument_from!(u64, usize => |count| Self::Count(count.try_into().unwrap_or(i64::MAX)));
 argument_from!(Message => |message| Self::Message(message));
 

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::{Language, Message};
 
-/// Each key with the names of its arguments.
+/// Each key with the arguments that it prints. One that only chooses a plural is of no use in Chinese.
 fn keys(language: Language) -> BTreeMap<&'static str, BTreeSet<&'static str>> {
     let mut keys = BTreeMap::new();
     for &file in language.files() {
@@ -26,14 +26,11 @@ fn keys(language: Language) -> BTreeMap<&'static str, BTreeSet<&'static str>> {
 fn add_arguments<'a>(pattern: &Pattern<&'a str>, arguments: &mut BTreeSet<&'a str>) {
     for element in &pattern.elements {
         let PatternElement::Placeable { expression } = element else { continue };
-        let (inline, variants) = match expression {
-            Expression::Select { selector, variants } => (selector, variants.as_slice()),
-            Expression::Inline(inline) => (inline, &[][..]),
-        };
-        if let InlineExpression::VariableReference { id } = inline {
-            arguments.insert(id.name);
+        match expression {
+            Expression::Select { variants, .. } => variants.iter().for_each(|it| add_arguments(&it.value, arguments)),
+            Expression::Inline(InlineExpression::VariableReference { id }) => _ = arguments.insert(id.name),
+            Expression::Inline(_) => {}
         }
-        variants.iter().for_each(|variant| add_arguments(&variant.value, arguments));
     }
 }
 

@@ -7,6 +7,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use crate::Span;
 use crate::secrets::hide_passwords;
 
+const REACH_BYTES: usize = 2048;
+
 /// Prints as a compiler would: `error: cause`, file and line, an excerpt, and the way out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -58,8 +60,10 @@ pub fn excerpt<'a>(
 ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
     let text = &span.source.text;
     let at = text.floor_char_boundary(span.range.start);
-    let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-    let line = text[start..].lines().next().unwrap_or_default();
+    // Far more than is shown. Without a bound, many mistakes on one long line would take quadratic time.
+    let [from, to] = [at.saturating_sub(REACH_BYTES), at + REACH_BYTES].map(|end| text.floor_char_boundary(end));
+    let start = text[from..at].rfind('\n').map_or(from, |newline| from + newline + 1);
+    let line = text[start..to].lines().next().unwrap_or_default();
     let within = |offset: usize| line.floor_char_boundary(offset.max(at) - start);
     Snippet::source(hide_passwords(line))
         .line_start(span.line())

@@ -1,5 +1,6 @@
 //! `-- terrace: allow RULE, RULE: reason`, and what each such comment covers.
 
+use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use itertools::Itertools;
@@ -25,9 +26,35 @@ pub(crate) struct Allowance {
     covers: Vec<Span>,
 }
 
-impl Allowance {
-    pub fn covers(&self, place: &Span) -> bool {
-        self.covers.iter().any(|covered| encloses(covered, place))
+/// What the comments that give a reason cover, each with the comment's position.
+pub(crate) struct Coverage<'a> {
+    /// In order of the text.
+    by_text: HashMap<*const Source, Vec<(&'a Span, usize)>>,
+    by_file: HashMap<&'a str, Vec<(&'a Span, usize)>>,
+}
+
+impl<'a> Coverage<'a> {
+    pub fn new(comments: &'a [Allowance]) -> Self {
+        let valid = comments.iter().enumerate().filter(|(_, comment)| !comment.reason.is_empty());
+        let covered = valid.flat_map(|(at, comment)| comment.covers.iter().map(move |span| (span, at)));
+        let covered = covered.sorted_by_key(|(span, _)| span.range.start);
+        Self {
+            by_text: covered.clone().into_group_map_by(|(span, _)| Arc::as_ptr(&span.source)),
+            by_file: covered.into_group_map_by(|(span, _)| span.source.path.as_str()),
+        }
+    }
+
+    /// The positions of the comments that cover `place`.
+    pub fn of(&self, place: &Span) -> Vec<usize> {
+        let near = match self.by_text.get(&Arc::as_ptr(&place.source)) {
+            // Statements and documents do not overlap.
+            Some(covered) => {
+                let started = &covered[..covered.partition_point(|(span, _)| span.range.start <= place.range.start)];
+                &started[started.partition_point(|(span, _)| span.range.end < place.range.start)..]
+            }
+            None => self.by_file.get(place.source.path.as_str()).map_or(&[][..], Vec::as_slice),
+        };
+        near.iter().filter(|(span, _)| encloses(span, place)).map(|&(_, at)| at).collect()
     }
 }
 

@@ -29,7 +29,8 @@ fn unparsed<'a>(model: &'a Model) -> impl Iterator<Item = (&'a Unparsed, Option<
 
 /// The tables that it evidently writes, else its first word.
 fn subject(statement: &Unparsed) -> Subject {
-    let first_word = statement.span.text().split(|c: char| !c.is_ascii_alphabetic()).take(1).map(str::to_lowercase);
+    let first_word = statement.span.text().split(|c: char| !c.is_ascii_alphabetic()).take(1);
+    let first_word = first_word.filter(|word| !word.is_empty()).map(str::to_lowercase);
     match statement.refusal.writes.is_empty() {
         true => Subject::default().and_all(first_word),
         false => Subject::default().and_all(statement.refusal.writes.iter().map(|table| &table.name)),
