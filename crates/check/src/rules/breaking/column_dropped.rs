@@ -2,6 +2,7 @@ use rustc_hash::FxHashMap;
 use terrace_messages::message;
 
 use super::change::changes;
+use super::lost;
 use super::uses::{self, Used, Words};
 use crate::rule::{Rule, rule};
 use crate::{Findings, Model};
@@ -43,7 +44,7 @@ impl Rule for ColumnDropped {
             dropped.extend(columns.map(|(old, _)| (Used { table: change.name, column: Some(old) }, change.ddl)));
         }
         if !dropped.is_empty() {
-            uses::report(model, &dropped, uses::of_lost_columns(model, &dropped), findings, |column, &ddl| Words {
+            uses::report(model, &dropped, lost::uses_of(model, &dropped), findings, |column, &ddl| Words {
                 cause: message!("column-dropped", column = column),
                 way_out: message!("column-dropped-help"),
                 ddl,

@@ -2,6 +2,7 @@ use rustc_hash::FxHashMap;
 use terrace_messages::message;
 
 use super::change::changes;
+use super::lost;
 use super::uses::{self, Used, Words};
 use crate::rule::{Rule, rule};
 use crate::{Findings, Model};
@@ -46,12 +47,10 @@ impl Rule for ColumnRenamed {
             renamed.extend(change.lost().filter_map(|(old, heir)| Some((used(old), (heir?, change.ddl)))));
         }
         if !renamed.is_empty() {
-            uses::report(model, &renamed, uses::of_lost_columns(model, &renamed), findings, |column, &(new, ddl)| {
-                Words {
-                    cause: message!("column-renamed", column = column, new = new),
-                    way_out: message!("column-renamed-help", new = new),
-                    ddl,
-                }
+            uses::report(model, &renamed, lost::uses_of(model, &renamed), findings, |column, &(new, ddl)| Words {
+                cause: message!("column-renamed", column = column, new = new),
+                way_out: message!("column-renamed-help", new = new),
+                ddl,
             });
         }
     }

@@ -3,6 +3,7 @@ use terrace_messages::message;
 use terrace_sql::Type;
 
 use super::change::changes;
+use super::named::in_yaml;
 use super::uses::{self, Use, Used, User, Words};
 use crate::rule::{Rule, rule};
 use crate::{Findings, Model};
@@ -53,7 +54,7 @@ impl Rule for ColumnRetyped {
             let (user, uses) = (User::Statement(statement), statement.query.uses.iter());
             uses.map(move |it| Use::new(model.analysis.name(it.table), Some(&it.column), &it.span, user))
         });
-        uses::report(model, &retyped, reads.chain(uses::in_yaml(model)), findings, |column, &(from, to, ddl)| Words {
+        uses::report(model, &retyped, reads.chain(in_yaml(model)), findings, |column, &(from, to, ddl)| Words {
             cause: message!("column-retyped", column = column, from = from.to_string(), to = to.to_string()),
             way_out: message!("column-retyped-help"),
             ddl,

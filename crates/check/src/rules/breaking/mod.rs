@@ -5,6 +5,8 @@ mod column_dropped;
 mod column_renamed;
 mod column_reordered;
 mod column_retyped;
+mod lost;
+mod named;
 mod table_dropped;
 mod uses;
 

@@ -3,6 +3,7 @@ use terrace_lineage::{ProblemKind, TableFacts, TableId};
 use terrace_messages::message;
 use terrace_sql::Span;
 
+use super::named::in_yaml;
 use super::uses::{self, Use, Used, User, Words};
 use crate::rule::{Rule, rule};
 use crate::{Findings, Model};
@@ -50,7 +51,7 @@ impl Rule for TableDropped {
             let user = User::Statement(statement);
             statement.scans.iter().map(move |scan| Use::new(model.analysis.name(scan.table), None, &scan.span, user))
         });
-        uses::report(model, &dropped, reads.chain(uses::in_yaml(model)), findings, |table, place| Words {
+        uses::report(model, &dropped, reads.chain(in_yaml(model)), findings, |table, place| Words {
             cause: message!("table-dropped", table = table, file = &place.source.path),
             way_out: message!("table-dropped-help"),
             ddl: None,
