@@ -130,7 +130,7 @@ fn in_yaml(file: &Arc<Source>) -> Vec<Allowance> {
         if is_mark && std::mem::take(&mut has_content) {
             ends.push(at);
         }
-        has_content |= !line[if is_mark { 3 } else { 0 }..].trim().chars().next().is_none_or(|first| first == '#');
+        has_content |= line[if is_mark { 3 } else { 0 }..].trim().starts_with(|first| first != '#');
         at += line.len();
     }
     ends.push(at);
