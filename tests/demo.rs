@@ -41,7 +41,9 @@ fn the_demo_stops_a_bad_batch_mends_it_and_can_be_run_again() {
 
     let next = |words: &[&str]| Outcome::of(terrace().arg("-C").arg(folder.path().join("terrace-demo")).args(words));
     assert_eq!(next(&["check", "--format", "json"]).exits(0).fields("findings", &["rule", "message"]), NO_ROWS);
-    next(&["run", "--resume"]).exits(0).says(&["ads.ads_daily_income"]);
+    let mend = ["run", "--date", "2024-03-21", "--select", "ods.ods_payment_di+"];
+    assert!(report.contains(&mend.join(" ")));
+    next(&mend).exits(0).says(&["ads.ads_daily_income"]);
     next(&["quality"]).exits(0).says(&["unique.order_id", "pass"]);
 }
 

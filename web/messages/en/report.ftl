@@ -79,6 +79,7 @@ report-deadlines-missed =
         [0] none missed
        *[other] { $count } missed
     }
+report-deadlines-ahead = { $count } not due yet
 report-no-deadlines = none for this date
 report-coverage = Tables with rules
 report-summary-figure = { $label } { $value }
@@ -150,6 +151,7 @@ report-acknowledged = acknowledged by { $by }
 report-muted = muted until { $until }
 report-note = { $by } wrote “{ $text }”
 report-next-mend = Mend the cause, then run
+report-next-upstream = If the cause is there, mend it and run
 report-next-repeat = Mend the cause, then repeat that run.
 report-next-start = If no run is under way, run
 report-next-run = Run

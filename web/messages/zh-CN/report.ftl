@@ -39,6 +39,7 @@ report-deadlines-missed =
         [0] 没有超时
        *[other] { $count } 张表超时
     }
+report-deadlines-ahead = { $count } 张表未到承诺时间
 report-no-deadlines = 该日期没有考核
 report-coverage = 规则覆盖的表
 report-summary-figure = { $label } { $value }
@@ -90,6 +91,7 @@ report-acknowledged = { $by } 已认领
 report-muted = 静默至 { $until }
 report-note = { $by } 备注“{ $text }”
 report-next-mend = 排除原因后运行
+report-next-upstream = 若根因在上游，修复后运行
 report-next-repeat = 排除原因后再次重跑。
 report-next-start = 若当前没有在跑批，请运行
 report-next-run = 运行
@@ -226,7 +228,7 @@ report-low = 预期下限
 report-high = 预期上限
 report-tested-rows = 检查行数
 report-passed = 规则通过
-report-covered = 覆盖表
+report-covered = 覆盖率
 report-previous = 上期
 report-change = 环比
 report-date = 业务日期

@@ -129,7 +129,7 @@ fn write_next_steps(path: &Path, out: &mut dyn Write) -> io::Result<()> {
         out,
         "# The project is in {folder}: start with tables/ and etl/. The whole payment file has come by now, so try:
   {terrace} incidents
-  {terrace} run --resume
+  {terrace} run --date 2024-03-21 --select ods.ods_payment_di+
   {terrace} quality
   {terrace} lineage -o lineage.html
 # Or correct the past: change a city in in/20240310/customer.csv, and

@@ -3,7 +3,7 @@
 use terrace_messages::{Message, message};
 use terrace_quality::Samples;
 
-use super::numbers::{clipped, time};
+use super::numbers::{clipped, comment, time};
 use super::{Cell, Column, Grid, Medium, Section, Tone, Voice, owners, sentence};
 use crate::Report;
 use crate::action::{Action, ActionKind, Downstream, Handling};
@@ -75,7 +75,7 @@ pub fn card(report: &Report, action: &Action, voice: Voice) -> Card {
         kind: voice.say(kind),
         tone,
         subject: voice.say(Message::list(&action.subjects, 3)),
-        comment: action.comment.as_ref().map(|comment| clipped(comment, 80)),
+        comment: action.comment.as_deref().map(comment),
         owner: voice.say(owners(&action.owners)),
         lines,
         command,
@@ -102,11 +102,16 @@ fn kind(action: &Action) -> (Message, Tone, Option<Message>) {
     }
 }
 
-/// What to do, and the command for it. A command holds no name, so that it is safe to paste into a shell.
+/// What to do, and the command for it. A command holds only plain names, so that it is safe to paste into a shell.
 fn way_out(action: &Action, date: &str) -> (Option<Message>, Option<String>) {
     let resume = |date: &str| Some(format!("terrace run --date {date} --resume"));
+    let lead = action.leads.first().filter(|name| name.chars().all(|c| c.is_alphanumeric() || "._".contains(c)));
     let (words, command) = match action.kind {
         _ if action.is_rerun => (message!("report-next-repeat"), None),
+        // That table has published, so resuming would not load it again.
+        ActionKind::Stopped if let Some(lead) = lead => {
+            (message!("report-next-upstream"), Some(format!("terrace run --date {date} --select {lead}+")))
+        }
         ActionKind::Stopped | ActionKind::Failed => (message!("report-next-mend"), resume(date)),
         ActionKind::Breached => (message!("report-next-correct"), None),
         ActionKind::Unresolved => {

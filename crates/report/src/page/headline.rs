@@ -3,7 +3,7 @@
 use terrace_messages::{Language, Message, message};
 
 use super::Tone;
-use super::numbers::{NONE, movement, number, score};
+use super::numbers::{NONE, coverage, movement, number, score};
 use crate::Report;
 use crate::action::ActionKind;
 use crate::model::{Progress, Punctuality};
@@ -68,7 +68,11 @@ pub fn figures(report: &Report, language: Language) -> Vec<Figure> {
     let judged = report.slas.iter().filter(|sla| sla.status != Punctuality::NotJudged).count();
     let on_time = report.slas.iter().filter(|sla| sla.status == Punctuality::OnTime).count();
     let missed = report.slas.iter().filter(|sla| sla.status <= Punctuality::Late).count();
-    let share = (project.tables > 0).then(|| 100.0 * project.tables_with_rules as f64 / project.tables as f64);
+    let deadlines = match judged - on_time - missed {
+        _ if judged == 0 => message!("report-no-deadlines"),
+        open if open > 0 && missed == 0 => message!("report-deadlines-ahead", count = open),
+        _ => message!("report-deadlines-missed", count = missed),
+    };
     vec![
         figure(message!("report-score"), score(project.score.value()), passed, Tone::Plain),
         figure(
@@ -77,20 +81,11 @@ pub fn figures(report: &Report, language: Language) -> Vec<Figure> {
             message!("report-tasks-left", count = report.tasks.len() - published),
             tone(held > 0),
         ),
-        figure(
-            message!("report-deadlines-met"),
-            part(on_time, judged),
-            if judged == 0 {
-                message!("report-no-deadlines")
-            } else {
-                message!("report-deadlines-missed", count = missed)
-            },
-            tone(missed > 0),
-        ),
+        figure(message!("report-deadlines-met"), part(on_time, judged), deadlines, tone(missed > 0)),
         figure(
             message!("report-coverage"),
             part(project.tables_with_rules, project.tables),
-            Message::verbatim(score(share) + if share.is_some() { "%" } else { "" }),
+            Message::verbatim(coverage(project)),
             Tone::Plain,
         ),
     ]

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use terrace_messages::{Message, message};
 
-use super::numbers::{NONE, duration, time};
+use super::numbers::{NONE, comment, duration, time};
 use super::{Cell, Section, Tone, Voice, owners};
 use crate::Report;
 use crate::model::{Deadline, Progress, Punctuality, TaskState};
@@ -48,7 +48,7 @@ pub fn deadlines(report: &Report, voice: Voice) -> Option<Section> {
             Punctuality::Late => voice.say(message!("report-slowest", task = task)),
             _ => voice.say(message!("report-waits-for", task = task)),
         });
-        let about = sla.comment.iter().cloned().chain([voice.say(owners(&sla.owner))]).join(" · ");
+        let about = sla.comment.as_deref().map(comment).into_iter().chain([voice.say(owners(&sla.owner))]).join(" · ");
         let published = sla.published_at.map_or(NONE.to_owned(), |published| time(published, report.made_at));
         let due = voice.say(message!("report-due", time = time(sla.deadline, report.made_at)));
         let record = if sla.judged == 0 { NONE.to_owned() } else { format!("{} / {}", sla.met, sla.judged) };

@@ -5,7 +5,7 @@ use terrace_catalog::{BatchDate, Period};
 use terrace_messages::{Message, message};
 use terrace_quality::{Band, Unit};
 
-use crate::model::Time;
+use crate::model::{Group, Time};
 
 pub const NONE: &str = "–";
 
@@ -37,6 +37,14 @@ pub fn score(value: Option<f64>) -> String {
         None => NONE.to_owned(),
         Some(full) if full >= 100.0 => "100".to_owned(),
         Some(value) => format!("{:.1}", value.min(99.9)),
+    }
+}
+
+/// How many of a group's tables have rules.
+pub fn coverage(group: &Group) -> String {
+    match group.tables {
+        0 => NONE.to_owned(),
+        tables => score(Some(100.0 * group.tables_with_rules as f64 / tables as f64)).replace(".0", "") + "%",
     }
 }
 
@@ -89,11 +97,29 @@ pub fn short_date(date: BatchDate, period: Period) -> String {
     date.start().format(format).to_string()
 }
 
+pub fn comment(text: &str) -> String {
+    clipped(text, 60)
+}
+
 /// Users' text on one line, cut if it would crowd the page.
 pub fn clipped(text: &str, characters: usize) -> String {
     let line = text.split(char::is_control).filter(|part| !part.is_empty()).join(" ");
     match line.char_indices().nth(characters) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_hides_no_fault() {
+        assert_eq!([Some(99.999), Some(100.0), Some(0.0), None].map(score), ["99.9", "100", "0.0", NONE]);
+        assert_eq!(
+            [0.000_004, -1234.5, 1e6, 999.999, -0.0].map(number),
+            ["0.000004", "-1,234.50", "1,000,000", "1,000.00", "0"]
+        );
     }
 }

@@ -2,7 +2,7 @@
 
 use terrace_messages::{Language, Message, message};
 
-use super::numbers::{NONE, movement, score};
+use super::numbers::{NONE, comment, coverage, movement, score};
 use super::{Cell, Grid, Section, Tone, Voice};
 use crate::Report;
 use crate::model::{Group, Scores};
@@ -68,10 +68,10 @@ pub fn section(report: &Report, voice: Voice) -> Option<Section> {
 fn grid(title: Message, grouping: Grouping, groups: &[Group], most: usize, voice: Voice) -> Grid {
     let last = if grouping == Grouping::Table { message!("report-change") } else { message!("report-covered") };
     let columns = [
-        (title, 34, false),
-        (message!("report-score"), 30, false),
-        (message!("report-passed"), 18, true),
-        (last, 18, true),
+        (title, 30, false),
+        (message!("report-score"), 28, false),
+        (message!("report-passed"), 25, true),
+        (last, 17, true),
     ];
     voice.grid(columns, groups, most, |group| {
         let name = group_name(grouping, group.name.as_deref(), voice.language);
@@ -84,12 +84,13 @@ fn grid(title: Message, grouping: Grouping, groups: &[Group], most: usize, voice
         };
         let passed = value.map_or(NONE.to_owned(), |_| format!("{} / {}", group.score.passed, group.score.rules));
         let (name, last) = match (grouping, &group.label) {
-            (Grouping::Table, label) => {
-                (Cell::of(name).noted(label.as_ref()), movement(value, group.previous).unwrap_or(NONE.to_owned()))
-            }
+            (Grouping::Table, label) => (
+                Cell::of(name).noted(label.as_deref().map(comment)),
+                movement(value, group.previous).unwrap_or(NONE.to_owned()),
+            ),
             (_, label) => {
                 let name = label.as_ref().map_or(name.clone(), |label| format!("{name} {label}"));
-                (Cell::of(name), format!("{} / {}", group.tables_with_rules, group.tables))
+                (Cell::of(name), coverage(group))
             }
         };
         let scored = Cell { bar: value.map(|value| value as u8), ..Cell::of(score(value)).toned(tone) };
