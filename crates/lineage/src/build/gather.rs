@@ -203,6 +203,7 @@ impl Gatherer<'_> {
             other_count: uneven.filter(|_| matches!(insert.query.body, Body::Set(_))).map(|([_, right], _)| *right),
             values: if is_counted { fields.iter().enumerate().map(value).collect() } else { Vec::new() },
             columns: if is_known { notes.columns.clone() } else { Vec::new() },
+            is_one_row: notes.is_one_row,
             has_list,
             is_upsert,
             stars: starred.map(|origin| (origin.table, place(origin, step))).collect(),

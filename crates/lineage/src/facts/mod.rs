@@ -158,6 +158,8 @@ pub struct Insertion {
     pub other_count: Option<usize>,
     /// The columns that take a value, in order, dynamic partitions last. Empty unless they are certainly known.
     pub columns: Vec<SmolStr>,
+    /// Whether it gives one row at most.
+    pub is_one_row: bool,
     /// Whether the statement lists its columns.
     pub has_list: bool,
     /// Whether it says what to do on a clash of keys.

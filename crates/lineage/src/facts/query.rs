@@ -13,6 +13,7 @@ pub struct Scan {
     pub span: Span,
     pub as_of: bool,
     /// Its columns that a `WHERE`, `ON` or `HAVING` tests: here, in an enclosing query, or over a temporary view.
+    /// A variable with no value that stands for a condition may test any.
     pub tested: Vec<SmolStr>,
     pub(crate) limits: Vec<Limit>,
 }
@@ -37,8 +38,8 @@ pub struct QueryFacts {
     pub comparisons: Vec<Comparison>,
     /// The columns of known types that its joins equate as they are.
     pub join_keys: Vec<[JoinKey; 2]>,
-    /// The right side of each join that no condition links to the rest, unless it is `CROSS` or a side is one row.
-    pub unlinked: Vec<Side>,
+    /// The first table, and each that no condition links to it, unless the join is `CROSS` or a side is one row.
+    pub unlinked: Vec<[Side; 2]>,
     /// The optional side of an outer join, at the column by which `WHERE` rejects every row where that side is NULL.
     pub made_inner: Vec<Side>,
     pub sums: Vec<Sum>,

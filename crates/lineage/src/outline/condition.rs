@@ -169,6 +169,8 @@ pub(super) fn operands<'e>(chain: &'e Expr, operator: &BinaryOperator) -> Vec<&'
     while let Some(next) = pending.pop() {
         match next {
             Expr::Nested(inner) => pending.push(inner),
+            // The parser's form for conditions with a variable between them.
+            Expr::Tuple(tests) if *operator == BinaryOperator::And => pending.extend(tests.iter().rev()),
             Expr::BinaryOp { left, op, right } if op == operator => pending.extend([&**right, &**left]),
             operand => found.push(operand),
         }

@@ -70,8 +70,8 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// The first table of each group that nothing links to those before it.
-    fn unlinked(&self, shape: &Shape, scope: &Scope) -> Vec<usize> {
+    /// The first table of each group that nothing links to those before it, after the first of the first group.
+    fn unlinked(&self, shape: &Shape, scope: &Scope) -> Vec<[usize; 2]> {
         let mut groups = UnionFind::new(self.tables.len());
         for condition in &shape.conditions {
             let Some(names) = &condition.names else { return Vec::new() };
@@ -91,8 +91,8 @@ impl<'a> Layout<'a> {
         self.tables.iter().zip(&labels).for_each(|((_, it), &group)| has_rows[group] |= !it.relation.is_one_row);
         // Groups of one row multiply nothing.
         let mut firsts = (0..labels.len()).filter(|&at| std::mem::take(&mut has_rows[labels[at]]));
-        firsts.next();
-        firsts.filter(|&at| !meant[at]).collect()
+        let first = firsts.next().unwrap_or_default();
+        firsts.filter(|&at| !meant[at]).map(|at| [first, at]).collect()
     }
 }
 
@@ -133,7 +133,7 @@ impl Tracer<'_> {
         };
         let (mut unlinked, mut made_inner) = (Vec::new(), Vec::new());
         if layout.tables.len() > 1 {
-            unlinked.extend(layout.unlinked(shape, scope).into_iter().map(side));
+            unlinked.extend(layout.unlinked(shape, scope).into_iter().map(|sides| sides.map(side)));
             let mut is_optional = vec![false; layout.tables.len()];
             for (join, left, right) in &layout.joins {
                 let optional = match join.kind {
@@ -150,6 +150,12 @@ impl Tracer<'_> {
             }
         }
         if let Some(notes) = &mut self.notes {
+            // In `FROM t ${where}`, the variable is read as an alias.
+            let is_vague = layout.tables.last().is_some_and(|(_, member)| member.alias.starts_with("${"));
+            if is_vague || shape.conditions.iter().any(|condition| condition.names.is_none()) {
+                let fields = layout.tables.iter().flat_map(|(_, member)| member.fields());
+                fields.for_each(|field| notes.tested.extend(field.flow.values.known.iter().map(Origin::scanned)));
+            }
             notes.unlinked.extend(unlinked);
             notes.made_inner.extend(made_inner);
             notes.sums[first_sum..].iter_mut().for_each(|(.., is_done)| *is_done = true);

@@ -20,7 +20,7 @@ pub(crate) struct Notes {
     pub faults: Vec<Fault>,
     pub comparisons: Vec<Comparison>,
     pub join_keys: Vec<([JoinKey; 2], Basis)>,
-    pub unlinked: Vec<Side>,
+    pub unlinked: Vec<[Side; 2]>,
     pub made_inner: Vec<Side>,
     /// Each with the read of its column, and whether its own `SELECT` has been seen to its end.
     pub sums: Vec<(Sum, ScanId, bool)>,
@@ -32,6 +32,7 @@ pub(crate) struct Notes {
     /// What an `INSERT` gives by position, and the columns that take it.
     pub values: Option<Vec<Field>>,
     pub columns: Vec<Name>,
+    pub is_one_row: bool,
     /// The numbers of columns on the two sides of each set operation where they differ.
     pub uneven: Vec<([usize; 2], Basis)>,
     /// That of the columns which the step gives its target.

@@ -36,7 +36,7 @@ impl<'a> Tracer<'a> {
         let relation = self.query(&insert.query, None);
         let rows = relation.rows.clone();
         if let Some(notes) = self.notes.as_mut().filter(|_| !insert.is_update && !insert.by_name) {
-            notes.values = Some(relation.fields.to_vec());
+            (notes.values, notes.is_one_row) = (Some(relation.fields.to_vec()), relation.is_one_row);
         }
         let target = self.target().filter(|target| target.relation.fields.is_complete());
         let given = |wanted: bool| insert.partition.iter().filter(move |it| it.1 == wanted).map(|it| &it.0);

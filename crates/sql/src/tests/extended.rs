@@ -116,7 +116,7 @@ pub(super) const QUERIES: [(&str, &str); 11] = [
     ("select db.f(a), a << 2, a as 'b' from t", "SELECT db.f(a), a << 2, a AS `b` FROM t"),
     (
         "insert into ${hivevar:db}.t_$x partition (dt=${day}) select ${n} from {{ src }} where a in ${list} ${more}",
-        "${db}.t_${x}() <- SELECT ${n} FROM ${src} WHERE a IN (${list})",
+        "${db}.t_${x}() <- SELECT ${n} FROM ${src} WHERE (a IN (${list}), ${more})",
     ),
 ];
 

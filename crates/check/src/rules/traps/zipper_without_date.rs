@@ -71,7 +71,9 @@ const CHAIN_WORDS: [&str; 14] = [
 fn chooses_version(model: &Model, table: TableId, column: &str) -> bool {
     let facts = model.analysis.table(table);
     let is_partition = facts.partitions.iter().chain(&facts.batch_partition).any(|it| it == column);
+    // No name stands for all the columns of a table with no DDL.
     is_partition
+        || column.is_empty()
         || match model.survey.project.described(model.analysis.name(table)).and_then(|table| table.chain()) {
             Some(chain) => chain.start == column || chain.end == column,
             None => column.split('_').any(|word| CHAIN_WORDS.contains(&word)),

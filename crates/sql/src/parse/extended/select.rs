@@ -5,7 +5,7 @@ use sqlparser::ast::{ConnectByKind, Expr, Ident, Query, Select, SelectInto, Sele
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
 
-use super::call::{argument, function, is_variable};
+use super::call::{argument, function, is_variable, parameter};
 use super::change::{alone, star};
 use crate::parse::from::{self, Sources};
 use crate::parse::select::{self, bare_select, condition};
@@ -105,15 +105,14 @@ pub(in crate::parse) fn after_where(parser: &mut Parser, select: &mut Select) ->
             let (nocycle, relationships) = (parser.eat("NOCYCLE"), vec![parser.parse_expr()?]);
             select.connect_by.push(ConnectByKind::ConnectBy { connect_token: token, nocycle, relationships });
         } else if is_variable(parser.ahead(0)) {
-            parser.advance_token();
-            let more = condition(parser, "AND")?;
-            select.selection = match (select.selection.take(), more) {
-                (Some(left), Some(right)) => Some(Expr::Tuple(match left {
-                    Expr::Tuple(conditions) => conditions.into_iter().chain([right]).collect(),
-                    left => vec![left, right],
-                })),
-                (left, right) => left.or(right),
+            // A list, because a chain of ANDs would be as deep as it is long.
+            let mut conditions = match select.selection.take() {
+                Some(Expr::Tuple(conditions)) => conditions,
+                one => Vec::from_iter(one),
             };
+            conditions.push(parameter(parser.name()?));
+            conditions.extend(condition(parser, "AND")?);
+            select.selection = Some(Expr::Tuple(conditions));
         } else {
             return Ok(());
         }
