@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use chrono::{NaiveTime, TimeDelta};
-use terrace_sql::{Column, Schema, Span, TableName};
+use terrace_sql::{Column, RowFormat, Schema, Span, TableName};
 
 use crate::{Chain, Files, Load, Rule, RuleKind, SkippedRule, Strategy, When};
 
@@ -22,6 +22,9 @@ pub struct Table {
     pub layer: Option<String>,
     /// What its DDL declares, without any columns that a strategy appends.
     pub schema: Option<Schema>,
+    /// The old and new name of each column that an `ALTER TABLE` in its DDL renames, in order.
+    pub renamed: Vec<(String, String)>,
+    pub format: RowFormat,
     /// The `LOCATION` in its DDL. Nothing is written there.
     pub location: Option<String>,
     /// The column that holds the batch date: a string unless the DDL types it. A table with neither DDL, `partition`
@@ -66,6 +69,8 @@ impl Table {
             mart: None,
             layer: None,
             schema: None,
+            renamed: Vec::new(),
+            format: RowFormat::default(),
             location: None,
             partition: None,
             states_partition: false,

@@ -15,7 +15,7 @@ use tokio::sync::mpsc;
 use crate::delta::{DataFile, Table};
 use crate::files::{Writer, canonical_partition, file_prefix, partition_scalar, prefix_of};
 use crate::planner::{Plan, Planner};
-use crate::relations::StoredProvider;
+use crate::relations::{StoredProvider, checked};
 use crate::workspace::Workspace;
 use crate::{blocking, internal};
 
@@ -91,7 +91,7 @@ pub async fn retract(workspace: &Workspace, name: &TableName, label: &str) -> Re
     Ok(rows)
 }
 
-pub async fn set_schema(workspace: &Workspace, name: &TableName, schema: &Schema) -> Result<()> {
+pub async fn set_schema(workspace: &Workspace, name: &TableName, schema: &Schema, origins: &[(String, String)]) -> Result<()> {
     if schema.columns.is_empty() {
         return Err(Error::Sql(format!("{name} has only partition columns; give it at least one other")));
     }
@@ -105,12 +105,12 @@ pub async fn set_schema(workspace: &Workspace, name: &TableName, schema: &Schema
         return workspace.change(name, |table| *table = Table { schema: schema.clone(), ..Table::default() }).await;
     };
     let mut files = Vec::new();
-    if files_still_fit(&table.schema, schema) {
+    if origins.iter().all(|(new, old)| new == old) && files_still_fit(&table.schema, schema) {
         files.clone_from(&table.files);
     } else {
         for (prefix, same_label) in table.files.iter().cloned().into_group_map_by(|file| prefix_of(&file.name)) {
             let part = Table { schema: table.schema.clone(), files: same_label, ..Table::default() };
-            let plan = converted(workspace, Plan::scan(Arc::new(StoredProvider::new(Arc::new(part))))?, schema)?;
+            let plan = converted(workspace, Plan::scan(Arc::new(StoredProvider::new(Arc::new(part))))?, schema, origins)?;
             let writer = Writer::new(workspace.staging.clone(), schema, None)?.with_prefix(prefix);
             files.extend(write(&Planner::new(workspace), &plan, writer).await?);
         }
@@ -118,15 +118,19 @@ pub async fn set_schema(workspace: &Workspace, name: &TableName, schema: &Schema
     workspace.change(name, |table| (table.schema, table.files) = (schema.clone(), files)).await
 }
 
-fn converted(workspace: &Workspace, stored: Plan, schema: &Schema) -> Result<Plan> {
+fn converted(workspace: &Workspace, stored: Plan, schema: &Schema, origins: &[(String, String)]) -> Result<Plan> {
     let hive = &workspace.shared.hive;
-    let fits = |from: &Column, to: &Column| from.name == to.name && from.kind.widens_to(&to.kind);
+    let fits = |from: &Column, to: &Column| match origins.iter().find(|(new, _)| *new == to.name) {
+        Some((_, old)) => from.name == *old,
+        None => from.name == to.name && from.kind.widens_to(&to.kind),
+    };
     let value = |to: &Column| match stored.values().find(|(_, from)| fits(from, to)) {
         // By its digits, so that the float 0.1 becomes the double that the input "0.1" gives from now on.
         Some((value, from)) if (&from.kind, &to.kind) == (&Type::Float, &Type::Double) => {
             hive.cast(hive.cast(value, &from.kind, &Type::String)?, &Type::String, &to.kind)
         }
-        Some((value, from)) => hive.cast(value, &from.kind, &to.kind),
+        Some((value, from)) if from.kind == to.kind || to.kind == Type::String => hive.cast(value, &from.kind, &to.kind),
+        Some((value, _)) => Ok(checked(value, to, workspace.shared.zone)),
         None => ScalarValue::try_from(arrow_type(&to.kind)).map(lit).map_err(internal),
     };
     let values = schema.all().map(value).try_collect()?;

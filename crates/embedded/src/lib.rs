@@ -6,6 +6,7 @@ mod insert;
 mod planner;
 mod publish;
 mod relations;
+mod rename;
 mod session;
 mod state;
 mod take;

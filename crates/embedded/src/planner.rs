@@ -103,12 +103,14 @@ impl<'a> Planner<'a> {
                 };
                 Ok(Arc::new(ViewTable::new(plan.logical, None)))
             }
-            None => {
+            None => self.stored(name).await,
+        }
+    }
+
+    pub async fn stored(&self, name: &TableName) -> Result<Arc<dyn TableProvider>> {
                 self.workspace.note_read(name)?;
                 let provider = StoredProvider::new(self.workspace.existing(name).await?);
                 Ok(Arc::new(provider.reporting_to(self.workspace.scans(name))))
-            }
-        }
     }
 
     fn convert_strictly(&self, plan: Plan, columns: Vec<Column>) -> Result<Plan> {

@@ -10,7 +10,7 @@ use terrace_engine::{
     Access, Error, Insert, PartitionValues, Reader, Receipt, Relation, Result, Rows, Session, StoredTable, Take, Taken,
     arrow_schema,
 };
-use terrace_hive::explain_error;
+use terrace_hive::{Hive, explain_error};
 use terrace_sql::{Column, Query, Schema, TableName};
 
 use crate::delta::Table;
@@ -18,7 +18,7 @@ use crate::planner::Planner;
 use crate::relations::SourceProvider;
 use crate::state::commit_path;
 use crate::workspace::{Defined, Workspace};
-use crate::{Shared, insert, publish, take};
+use crate::{Shared, insert, publish, rename, take};
 
 pub struct EmbeddedSession(Arc<Workspace>);
 
@@ -79,6 +79,7 @@ impl Session for EmbeddedSession {
             Relation::Cached(query) => Defined::Rows(Planner::new(&self.0).cache(&query).await?),
             Relation::Batches(source) => Defined::Rows(Arc::new(SourceProvider(source))),
             Relation::Empty(columns) => Defined::Rows(Arc::new(EmptyTable::new(arrow_schema(&columns)))),
+            Relation::Stored(table) => Defined::Rows(Planner::new(&self.0).stored(&table).await?),
             Relation::Absent => {
                 self.0.undefine(name);
                 return Ok(());
@@ -89,7 +90,44 @@ impl Session for EmbeddedSession {
     }
 
     async fn set_schema(&self, name: &TableName, schema: &Schema) -> Result<()> {
-        insert::set_schema(&self.0, name, schema).await
+        insert::set_schema(&self.0, name, schema, &[]).await
+    }
+
+    async fn alter_columns(&self, name: &TableName, schema: &Schema, origins: &[(String, String)]) -> Result<()> {
+        insert::set_schema(&self.0, name, schema, origins).await
+    }
+
+    async fn rename_table(&self, old: &TableName, new: &TableName) -> Result<()> {
+        rename::rename(&self.0, old, new).await
+    }
+
+    async fn tables(&self, database: Option<&str>) -> Result<Vec<TableName>> {
+        let named: BTreeSet<_> = self.0.shared.layout.tables()?.into_iter().chain(self.0.staged_names()).collect();
+        let mut tables = Vec::new();
+        for name in named.into_iter().filter(|name| database.is_none_or(|database| name.database == database)) {
+            tables.extend(self.0.table(&name).await?.map(|_| name));
+        }
+        Ok(tables)
+    }
+
+    async fn functions(&self) -> Result<Vec<String>> {
+        Ok(Hive::functions().map(str::to_owned).collect())
+    }
+
+    async fn explain(&self, query: &Query) -> Result<String> {
+        let planner = Planner::new(&self.0);
+        let plan = planner.state.optimize(&planner.plan(query).await?.logical).map_err(explain_error)?;
+        Ok(plan.display_indent().to_string())
+    }
+
+    async fn for_each(&self, query: &Query, take: &mut (dyn FnMut(Rows) -> Result<()> + Send)) -> Result<()> {
+        let planner = Planner::new(&self.0);
+        let plan = planner.plan(query).await?;
+        let mut stream = planner.stream(&plan).await?;
+        while let Some(batch) = stream.try_next().await.map_err(explain_error)? {
+            take(Rows { columns: plan.columns.clone(), batches: vec![batch] })?;
+        }
+        Ok(())
     }
 
     async fn set_property(&self, name: &TableName, key: &str, value: &str) -> Result<()> {

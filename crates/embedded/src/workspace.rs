@@ -98,6 +98,10 @@ impl Workspace {
         Ok(())
     }
 
+    pub fn staged_names(&self) -> Vec<TableName> {
+        self.seen().staged.keys().cloned().collect()
+    }
+
     pub fn take_staged(&self) -> BTreeMap<TableName, Arc<Table>> {
         self.seen().staged.extract_if(.., |name, _| !self.temporary.contains(name)).collect()
     }

@@ -1,17 +1,27 @@
 //! Rows on their way into and out of an engine.
 
 use std::fmt::Debug;
+use std::sync::Arc;
 
-use arrow::array::RecordBatch;
+use arrow::array::{ArrayRef, RecordBatch, StringViewArray};
 use terrace_sql::{Column, Type};
 
-use crate::Result;
+use crate::{Result, arrow_schema};
 
 /// A query's whole result. The batches have the Arrow types that [`crate::arrow_type`] gives for `columns`.
 #[derive(Clone, Debug, Default)]
 pub struct Rows {
     pub columns: Vec<Column>,
     pub batches: Vec<RecordBatch>,
+}
+
+impl Rows {
+    pub fn of_text<const WIDTH: usize>(names: [&str; WIDTH], rows: &[[Option<String>; WIDTH]]) -> Self {
+        let columns = names.map(|name| Column::new(name, Type::String)).to_vec();
+        let array = |at: usize| Arc::new(rows.iter().map(|row| row[at].as_deref()).collect::<StringViewArray>());
+        let arrays = (0..WIDTH).map(|at| array(at) as ArrayRef).collect();
+        Self { batches: RecordBatch::try_new(arrow_schema(&columns), arrays).into_iter().collect(), columns }
+    }
 }
 
 pub type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;

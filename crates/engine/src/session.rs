@@ -43,6 +43,25 @@ pub trait Session: Reader {
     /// stays or widens; any other is NULL. The caller decides which changes are safe.
     async fn set_schema(&self, table: &TableName, schema: &Schema) -> Result<()>;
 
+    /// The same, where each column in `origins` (new name, old name) takes the values of the old one. A value that
+    /// does not fit its new type is an error.
+    async fn alter_columns(&self, table: &TableName, schema: &Schema, origins: &[(String, String)]) -> Result<()>;
+
+    /// Moves the rows, schema and properties to a name that has no table, and drops the old one.
+    async fn rename_table(&self, old: &TableName, new: &TableName) -> Result<()>;
+
+    /// The stored tables of a database, or of all, as this session sees them.
+    async fn tables(&self, database: Option<&str>) -> Result<Vec<TableName>>;
+
+    /// The names of the functions that queries may call.
+    async fn functions(&self) -> Result<Vec<String>>;
+
+    /// How the engine would run a query, in its own words.
+    async fn explain(&self, query: &Query) -> Result<String>;
+
+    /// Hands a query's result to `take` in order, some rows at a time.
+    async fn for_each(&self, query: &Query, take: &mut (dyn FnMut(Rows) -> Result<()> + Send)) -> Result<()>;
+
     /// Sets text that is published, and restored, with the table's rows.
     async fn set_property(&self, table: &TableName, key: &str, value: &str) -> Result<()>;
 
@@ -91,6 +110,8 @@ pub enum Relation {
     Checked(Query, Vec<Column>),
     Batches(Arc<dyn BatchSource>),
     Empty(Vec<Column>),
+    /// A stored table as it is now, whatever comes to hide its name.
+    Stored(TableName),
     /// Takes back an earlier definition.
     Absent,
 }

@@ -52,6 +52,10 @@ pub struct Planned {
 }
 
 impl Hive {
+    pub fn functions() -> impl Iterator<Item = &'static str> {
+        functions::all_names()
+    }
+
     /// Timestamps are times on the clock of `zone`.
     pub fn new(zone: Tz) -> Self {
         Self { zone }

@@ -27,6 +27,7 @@ impl TaskGraph {
             loads.map(|(table, load)| Task::of_load(project, table, load, date, &variables)).collect();
         tasks.par_extend(project.scripts.par_iter().filter_map(|file| Task::of_script(project, file, &variables)));
         tasks.iter_mut().for_each(|task| task.consults = consulted(project, task, &variables));
+        crate::folders::add_declared_files(project, &mut tasks, &variables);
 
         let places = order::places(&tasks).or_else(|_| {
             find_earlier_reads(project, &mut tasks);

@@ -8,6 +8,7 @@ mod consulted;
 mod explore;
 mod facts;
 mod find;
+mod folders;
 mod graph;
 mod impact;
 mod model;

@@ -10,7 +10,7 @@ use terrace_catalog::{Severity, When};
 use terrace_sql::{Diagnostic, Span, TableName};
 
 use crate::script::unfilled_pattern;
-use crate::{Effect, Read, Task, Write};
+use crate::{Effect, Read, Task, Write, folders};
 
 /// Why one task waits for another: what the later one does to a table, and where.
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub(crate) struct Reason<'a> {
 }
 
 impl<'a> Reason<'a> {
-    fn reading(read: &'a Read) -> Self {
+    pub fn reading(read: &'a Read) -> Self {
         Self { adds: false, table: &read.table, span: &read.span, rule: None }
     }
 
@@ -67,7 +67,7 @@ impl<'a> Waits<'a> {
             graph.add_node(());
         }
         let (firm, wishes): (Vec<_>, Vec<_>) =
-            reads(tasks, &writers).chain(appends(&writers)).partition(|edge| is_firm(tasks, edge));
+            reads(tasks, &writers).chain(appends(&writers)).chain(folders::edges(tasks)).partition(|edge| is_firm(tasks, edge));
         for (first, then, reason) in firm {
             tie(&mut graph, (first, then, reason));
         }
@@ -103,7 +103,7 @@ impl<'a> Waits<'a> {
 pub(crate) fn places(tasks: &[Task]) -> Result<Vec<Place>, Vec<Diagnostic>> {
     let waits = Waits::of(tasks);
     let cycles = waits.knots().filter_map(|knot| waits.cycle(knot[0])).map(|edges| cycle(tasks, &edges));
-    let errors: Vec<_> = clashes(&waits).into_iter().chain(cycles).collect();
+    let errors: Vec<_> = clashes(&waits).into_iter().chain(folders::clashes(tasks)).chain(cycles).collect();
     if !errors.is_empty() {
         return Err(errors);
     }
@@ -167,9 +167,9 @@ fn reads_of_unfilled_names<'a>(tasks: &'a [Task], writers: &Writers<'a>) -> Vec<
     edges
 }
 
-/// Rows that were added first would be lost to the overwrite.
+/// Rows that were added or changed first would be lost to the overwrite, and those added last would miss the change.
 fn appends<'a>(writers: &Writers<'a>) -> impl Iterator<Item = Edge<'a>> {
-    overlaps(writers).filter(|((_, first), (_, then))| replaces(first) && then.effect == Effect::Append).map(
+    overlaps(writers).filter(|((_, first), (_, then))| must_precede(first, then)).map(
         |((first, _), (then, write))| {
             (first, then, Reason { adds: true, table: &write.table, span: &write.span, rule: None })
         },
@@ -191,6 +191,14 @@ fn overlaps<'a>(writers: &Writers<'a>) -> impl Iterator<Item = ((usize, &'a Writ
     })
 }
 
+fn must_precede(first: &Write, then: &Write) -> bool {
+    match then.effect {
+        Effect::Append => replaces(first),
+        Effect::Change | Effect::Move => replaces(first) || first.effect == Effect::Append,
+        _ => false,
+    }
+}
+
 fn replaces(write: &Write) -> bool {
     matches!(write.effect, Effect::Overwrite | Effect::Drop)
 }
@@ -200,7 +208,9 @@ fn replaces(write: &Write) -> bool {
 /// Earlier dates are there before the batch begins.
 fn is_firm(tasks: &[Task], &(first, then, reason): &Edge) -> bool {
     let (first, then) = (&tasks[first], &tasks[then]);
-    let reads_own = !reason.adds && then.writes.iter().any(|write| write.table == *reason.table);
+    let is_about = |write: &Write| write.table == *reason.table;
+    let changes = |write: &Write| is_about(write) && matches!(write.effect, Effect::Change | Effect::Move);
+    let reads_own = if reason.adds { first.writes.iter().any(changes) } else { then.writes.iter().any(is_about) };
     let is_earlier = !reason.adds && then.earlier_reads.contains(reason.table);
     !is_earlier && first.when != When::Manual && then.when != When::Manual && then.problems.is_empty() && !reads_own
 }
@@ -233,6 +243,7 @@ fn cycle(tasks: &[Task], edges: &[Edge]) -> Diagnostic {
     let error = Diagnostic::new(format!("these tasks wait for each other: {}", names.join(" → "))).help(help);
     edges.iter().fold(error, |error, &(first, _, Reason { adds, table, span, .. })| {
         let verb = if adds { "adds to" } else { "reads" };
+        let table = if table.database.is_empty() { table.table.clone() } else { table.to_string() };
         error.also(span.clone(), format!("{verb} {table}, which {} writes", tasks[first].name))
     })
 }

@@ -40,9 +40,18 @@ pub fn resolve_query(query: &Query, database: &str) -> Result<Resolved, Diagnost
 }
 
 pub(crate) fn qualify(query: &mut Query, database: &str, temporaries: &Temporaries) -> Result<Vec<Read>, Diagnostic> {
-    let within = &query.span().clone();
+    qualify_tree(&query.span().clone(), query.ast_mut(), database, temporaries)
+}
+
+/// `within` is any part of the tree's file.
+pub(crate) fn qualify_tree(
+    within: &Span,
+    tree: &mut impl VisitMut,
+    database: &str,
+    temporaries: &Temporaries,
+) -> Result<Vec<Read>, Diagnostic> {
     let mut resolver = Resolver { within, database, temporaries, scopes: Vec::new(), reads: Vec::new() };
-    walk(query.ast_mut(), &mut resolver)?;
+    walk(tree, &mut resolver)?;
     Ok(resolver.reads)
 }
 

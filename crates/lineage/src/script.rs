@@ -6,12 +6,12 @@ use std::sync::Arc;
 use globset::Glob;
 use terrace_sql::limits::with_stack;
 use terrace_sql::{
-    Alteration, Diagnostic, Dialect, Query, Script, Source, Span, Statement, StatementKind, TableName, TableRef,
+    Alteration, Change, Diagnostic, Dialect, Query, Script, Show, Source, Span, Statement, StatementKind, TableName, TableRef,
     Variables, parse_script,
 };
 
 use crate::Read;
-use crate::query::qualify;
+use crate::query::{qualify, qualify_tree};
 
 #[derive(Clone, Debug)]
 pub struct ResolvedScript {
@@ -51,6 +51,10 @@ pub enum Effect {
     /// Replaces or removes rows.
     Overwrite,
     Drop,
+    /// Changes or removes some of the rows that are there, so it follows the writers of those.
+    Change,
+    /// The same, where the table leaves under another name.
+    Move,
     /// Named by a statement that cannot be run.
     Unknown,
 }
@@ -174,7 +178,7 @@ impl Effects<'_> {
                     let name = Temporaries::table_name(&create.table.name);
                     self.temporaries.create(&mut create.table, name);
                 }
-                let effect = if create.query.is_some() { Effect::Overwrite } else { Effect::Declare };
+                let effect = if create.query.is_some() || create.or_replace { Effect::Overwrite } else { Effect::Declare };
                 self.note(&create.table, effect, Vec::new());
                 resolved?;
             }
@@ -183,6 +187,8 @@ impl Effects<'_> {
                 if create.temporary {
                     let name = Temporaries::view_name(&create.view);
                     self.temporaries.create(&mut create.view, name);
+                } else if create.is_alteration {
+                    self.temporaries.redirect(&mut create.view);
                 }
             }
             StatementKind::DropTable { table, .. } => {
@@ -197,12 +203,29 @@ impl Effects<'_> {
             StatementKind::AlterTable { table, change: Alteration::DropPartitions { partitions, .. } } => {
                 partitions.iter().for_each(|values| self.write(table, Effect::Overwrite, values.clone()));
             }
+            StatementKind::AlterTable { table, change: Alteration::DropRanges(_) } => {
+                self.write(table, Effect::Change, Vec::new());
+            }
+            StatementKind::AlterTable { table, change: Alteration::RenamePartition { old, new } } => {
+                self.write(table, Effect::Change, old.clone());
+                self.note(table, Effect::Overwrite, new.clone());
+                self.read(table);
+            }
+            StatementKind::Change(change) => self.change(change)?,
+            StatementKind::LoadData(load) => {
+                let effect = if load.overwrite { Effect::Overwrite } else { Effect::Append };
+                self.write(&mut load.table, effect, load.partition.clone());
+            }
+            StatementKind::Show(Show::Table(table, _)) => self.read(table),
+            StatementKind::Show(Show::Result(query)) => self.query(query)?,
+            StatementKind::Show(Show::Plan(queries)) => queries.iter_mut().try_for_each(|query| self.query(query))?,
             StatementKind::AlterTable { table, .. } => self.write(table, Effect::Declare, Vec::new()),
-            StatementKind::Delete(table) => self.write(table, Effect::Overwrite, Vec::new()),
+            StatementKind::Delete(table) => self.write(table, Effect::Change, Vec::new()),
             StatementKind::LoadFiles { table, .. } => self.write(table, Effect::Append, Vec::new()),
             StatementKind::Rename(pairs) => {
                 for (old, new) in pairs {
-                    self.write(old, Effect::Drop, Vec::new());
+                    self.write(old, Effect::Move, Vec::new());
+                    self.read(old);
                     if self.temporaries.0.remove(&old.name) {
                         let name = Temporaries::table_name(&new.name);
                         self.temporaries.create(new, name);
@@ -212,11 +235,9 @@ impl Effects<'_> {
             }
             StatementKind::Unsupported(refusal) | StatementKind::Invalid(refusal) => {
                 refusal.writes.iter_mut().for_each(|table| self.write(table, Effect::Unknown, Vec::new()));
-                refusal.reads.iter_mut().for_each(|table| self.temporaries.redirect(table));
-                let stored = refusal.reads.iter().filter(|table| !is_temporary(&table.name));
-                self.reads.extend(stored.map(|table| Read::new(&table.name, &table.span)));
+                refusal.reads.iter_mut().for_each(|table| self.read(table));
             }
-            StatementKind::Use(_) | StatementKind::Set { .. } | StatementKind::NoOp => {}
+            StatementKind::Show(_) | StatementKind::Use(_) | StatementKind::Set { .. } | StatementKind::NoOp => {}
         }
         match kind {
             StatementKind::Unsupported(refusal) => Err(refusal.error.clone()),
@@ -227,6 +248,24 @@ impl Effects<'_> {
     fn query(&mut self, query: &mut Query) -> Result<(), Diagnostic> {
         self.reads.extend(qualify(query, self.database, self.temporaries)?);
         Ok(())
+    }
+
+    fn change(&mut self, change: &mut Change) -> Result<(), Diagnostic> {
+        self.write(&mut change.table, Effect::Change, Vec::new());
+        self.read(&mut change.table);
+        change.source.iter_mut().try_for_each(|source| self.query(&mut source.rows))?;
+        for expression in change.expressions_mut() {
+            let within = expression.span().clone();
+            self.reads.extend(qualify_tree(&within, expression.ast_mut(), self.database, self.temporaries)?);
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, table: &mut TableRef) {
+        self.temporaries.redirect(table);
+        if !is_temporary(&table.name) {
+            self.reads.push(Read::new(&table.name, &table.span));
+        }
     }
 
     fn write(&mut self, table: &mut TableRef, effect: Effect, partition: Vec<(String, String)>) {

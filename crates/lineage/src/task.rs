@@ -3,9 +3,11 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use terrace_catalog::{BatchDate, Load, Origin, Project, ScriptFile, Severity, Table, When};
 use terrace_sql::{Diagnostic, Query, Source, StatementKind, TableName, Variables};
 
+use crate::folders::Paths;
 use crate::{Effect, Read, ResolvedStatement, Write, expand_views, resolve_query, resolve_script};
 
 #[derive(Clone, Debug)]
@@ -32,6 +34,7 @@ pub struct Task {
     pub(crate) earlier_reads: BTreeSet<TableName>,
     /// If there are any, it fails when it is run.
     pub problems: Vec<Diagnostic>,
+    pub(crate) paths: Paths,
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +63,7 @@ impl Task {
             unwritten_inputs: Vec::new(),
             earlier_reads: BTreeSet::new(),
             problems: Vec::new(),
+            paths: Paths::default(),
         }
     }
 
@@ -96,10 +100,17 @@ impl Task {
         let mut task = Self::new(file.source.path.clone(), Work::Script(Arc::clone(&file.source)), file.when);
         task.problems = script.problems;
         let scratch = scratch_tables(&script.statements);
+        let views = script.statements.iter().filter_map(|statement| match &statement.kind {
+            StatementKind::CreateView(create) => Some(create.view.name.clone()),
+            _ => None,
+        });
+        let redefined: HashSet<_> = views.duplicates().collect();
+        let is_the_projects = |view: &TableName| project.views.contains_key(view) && !redefined.contains(view);
         for ResolvedStatement { kind, mut reads, writes, .. } in script.statements {
+            task.paths.add(project, &kind);
             match kind {
                 // Its tables count where it is read.
-                StatementKind::CreateView(create) if project.views.contains_key(&create.view.name) => continue,
+                StatementKind::CreateView(create) if is_the_projects(&create.view.name) => continue,
                 // Without DDL, a table has no columns to copy until it is loaded.
                 StatementKind::CreateTable(create) => {
                     let has_ddl = |name| project.tables.get(name).is_some_and(|table| table.schema.is_some());
@@ -137,23 +148,26 @@ impl Task {
 fn moves_rows(statement: &ResolvedStatement) -> bool {
     match &statement.kind {
         // Its target is temporary.
-        StatementKind::Insert(_) if statement.writes.is_empty() => false,
+        StatementKind::Insert(inserts) if inserts.iter().all(|insert| crate::is_temporary(&insert.table.name)) => false,
+        StatementKind::Change(_) | StatementKind::LoadData(_) | StatementKind::Rename(_) => !statement.writes.is_empty(),
         // Nobody can say what it would have done.
         StatementKind::Invalid(_) => true,
         kind => kind.writes_data(),
     }
 }
 
-/// The tables that a script creates and leaves dropped. They are its own affair, whoever else uses their names.
+/// The tables that a script creates and leaves dropped or renamed. They are its own affair, whoever else uses their names.
 fn scratch_tables(statements: &[ResolvedStatement]) -> HashSet<TableName> {
     let mut created = HashSet::new();
     let mut last_effects = HashMap::new();
     for statement in statements {
-        if let StatementKind::CreateTable(create) = &statement.kind {
-            created.insert(create.table.name.clone());
+        match &statement.kind {
+            StatementKind::CreateTable(create) => _ = created.insert(create.table.name.clone()),
+            StatementKind::Rename(pairs) => created.extend(pairs.iter().map(|(_, new)| new.name.clone())),
+            _ => {}
         }
         last_effects.extend(statement.writes.iter().map(|write| (&write.table, write.effect)));
     }
-    created.retain(|table| last_effects.get(table) == Some(&Effect::Drop));
+    created.retain(|table| matches!(last_effects.get(table), Some(Effect::Drop | Effect::Move)));
     created
 }

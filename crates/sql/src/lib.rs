@@ -1,5 +1,7 @@
 //! Hive SQL text to statements with positions.
 
+mod alteration;
+mod change;
 mod column_places;
 mod diagnostic;
 mod dialect;
@@ -11,8 +13,10 @@ mod parse;
 mod pattern;
 mod print;
 mod query;
+mod row_format;
 mod script;
 mod secrets;
+mod show;
 mod source;
 mod statement;
 #[cfg(test)]
@@ -20,6 +24,8 @@ mod tests;
 mod types;
 mod variables;
 
+pub use alteration::{Alteration, Bound, ColumnPlace};
+pub use change::{Change, Matching, MergeSource, Values, When};
 pub use column_places::column_places;
 pub use diagnostic::{Diagnostic, excerpt, nearest};
 pub use dialect::Dialect;
@@ -27,10 +33,12 @@ pub use layout::{Flaw, Layout};
 pub use name::{TableName, quote_name, quote_text};
 pub use pattern::ColumnPattern;
 pub use query::{Expression, Query, SortKeys};
+pub use row_format::{FileKind, RowFormat};
 pub use script::{Reading, parse_script, read_script, read_session, statement_ranges};
+pub use show::{Aspect, Listed, Show};
 pub use source::{Assembly, Source, Span};
 pub use statement::{
-    Alteration, ColumnPlace, CreateTable, CreateView, Insert, PartitionColumn, Refusal, Script, Statement,
+    CreateTable, CreateView, Insert, LoadData, PartitionColumn, Refusal, Script, Statement,
     StatementKind, TableRef,
 };
 pub use types::{Column, Schema, Type};

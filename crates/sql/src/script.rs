@@ -11,7 +11,7 @@ use crate::lex;
 use crate::limits::with_stack;
 use crate::parse::{self, Context, Routine};
 use crate::variables::fill_except;
-use crate::{Diagnostic, Dialect, Filled, Script, Source, Span, Statement, StatementKind, TableName, Variables};
+use crate::{Diagnostic, Dialect, Filled, Script, Show, Source, Span, Statement, StatementKind, TableName, Variables};
 
 /// Settings that would change what SQL means, each with the one value that agrees with Terrace, if there is one.
 const FIXED_SETTINGS: [(&str, Option<&str>); 5] = [
@@ -218,6 +218,9 @@ fn first_schema(arguments: &str) -> Option<String> {
 fn set(arguments: &str, context: &Context) -> StatementKind {
     let Some((name, value)) = arguments.split_once('=').map(|(name, value)| (name.trim(), value.trim())) else {
         return match arguments.split_whitespace().count() {
+            1 if !context.syntax.extended && !arguments.trim().starts_with('-') => {
+                StatementKind::Show(Show::Setting(arguments.trim().to_owned()))
+            }
             0 | 1 => StatementKind::NoOp,
             _ if context.syntax.extended => StatementKind::NoOp,
             _ => context.refusal("this form of SET", "write SET name=value"),

@@ -2,7 +2,7 @@
 //!
 //! What is marked "not run" comes only from [`crate::read_script`]. [`crate::parse_script`] refuses it by name.
 
-use crate::{Column, Diagnostic, Dialect, Query, Schema, Span, TableName};
+use crate::{Alteration, Change, Diagnostic, Dialect, Query, RowFormat, Schema, Show, Span, TableName};
 
 #[derive(Clone, Debug, Default)]
 pub struct Script {
@@ -49,12 +49,15 @@ pub enum StatementKind {
         table: TableRef,
         change: Alteration,
     },
+    Change(Box<Change>),
+    LoadData(Box<LoadData>),
+    Show(Show),
     /// `UPDATE`, or `MERGE` with one entry for each `WHEN`, restated as the rows that it writes. The target is among
     /// the tables of each query. A `WHEN … DELETE` selects no columns. Not run.
     Update(Vec<Insert>),
     /// Not run.
     Delete(TableRef),
-    /// Old and new names, of tables or views. Not run.
+    /// Old and new names, of tables or views.
     Rename(Vec<(TableRef, TableRef)>),
     /// `LOAD DATA`, `IMPORT` or `COPY … FROM`: rows from the files at `path`. Not run.
     LoadFiles {
@@ -100,8 +103,10 @@ pub struct Insert {
     pub by_name: bool,
     /// `REPLACE`, `IGNORE`, `ON CONFLICT` or `ON DUPLICATE KEY`: a row whose key is there is not added. Not run.
     pub is_upsert: bool,
-    /// The path of `INSERT OVERWRITE DIRECTORY`. `table` then has that for a name, and an empty database. Not run.
+    /// The path of `INSERT OVERWRITE DIRECTORY`. `table` then has that for a name, and an empty database.
     pub directory: Option<String>,
+    /// Of the files in `directory`.
+    pub format: RowFormat,
     /// Complete, with the statement's leading `WITH` and `FROM`.
     pub query: Query,
 }
@@ -127,6 +132,8 @@ pub struct CreateTable {
     pub external: bool,
     pub temporary: bool,
     pub if_not_exists: bool,
+    pub or_replace: bool,
+    pub format: RowFormat,
     pub location: Option<String>,
     pub like: Option<TableRef>,
     pub query: Option<Query>,
@@ -141,44 +148,19 @@ pub struct CreateView {
     pub comment: Option<String>,
     pub temporary: bool,
     pub or_replace: bool,
+    /// `ALTER VIEW … AS`.
+    pub is_alteration: bool,
     pub if_not_exists: bool,
     pub query: Query,
 }
 
 #[derive(Clone, Debug)]
-pub enum Alteration {
-    AddColumns(Vec<Column>),
-    /// Each entry gives values for some partition columns, and drops every partition that has them.
-    DropPartitions {
-        partitions: Vec<Vec<(String, String)>>,
-        if_exists: bool,
-    },
-    /// `CHANGE`, `MODIFY` or `RENAME COLUMN`, and `ADD COLUMN … AFTER` where there is no `old`. Not run.
-    ChangeColumn {
-        old: Option<String>,
-        /// Of type `Void` if the type stays as it was.
-        new: Column,
-        place: Option<ColumnPlace>,
-    },
-    /// Not run.
-    ReplaceColumns(Vec<Column>),
-    /// Not run.
-    DropColumns(Vec<String>),
-    /// `SET LOCATION`, or the `LOCATION` of a partition. Not run.
-    Locate(String),
-    /// `COMMENT ON` the table or one of its columns. Not run.
-    Comment {
-        column: Option<String>,
-        text: String,
-    },
-    /// Changes that one statement makes, in order. Not run.
-    Several(Vec<Alteration>),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ColumnPlace {
-    First,
-    After(String),
+pub struct LoadData {
+    pub table: TableRef,
+    /// A file, folder or glob.
+    pub path: String,
+    pub overwrite: bool,
+    pub partition: Vec<(String, String)>,
 }
 
 #[derive(Clone, Debug)]
@@ -196,7 +178,8 @@ impl StatementKind {
     /// Whether it evidently changes rows, which makes its script a task and not mere DDL.
     pub fn writes_data(&self) -> bool {
         match self {
-            Self::Insert(_) => true,
+            Self::Insert(_) | Self::Change(_) | Self::LoadData(_) | Self::Rename(_) => true,
+            Self::AlterTable { change: Alteration::RenamePartition { .. }, .. } => true,
             Self::CreateTable(create) => create.query.is_some() && !create.temporary,
             Self::Unsupported(refusal) => !refusal.declares_only,
             Self::Invalid(refusal) => !refusal.writes.is_empty(),

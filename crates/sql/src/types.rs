@@ -31,7 +31,7 @@ pub enum Type {
 }
 
 impl Type {
-    /// Whether every value of `self` is, unchanged, a value of `other`.
+    /// Whether every value of `self` is, unchanged, a value of `other`. The fields of structs are matched by name.
     pub fn widens_to(&self, other: &Type) -> bool {
         use Type::*;
         match (self, other) {
@@ -43,6 +43,9 @@ impl Type {
             }
             (Array(element), Array(wider)) => element.widens_to(wider),
             (Map(key, value), Map(wider_key, wider_value)) => key.widens_to(wider_key) && value.widens_to(wider_value),
+            (Struct(fields), Struct(wider)) => {
+                fields.iter().all(|(name, kind)| wider.iter().any(|it| it.0 == *name && kind.widens_to(&it.1)))
+            }
             _ => false,
         }
     }

@@ -35,9 +35,11 @@ pub(super) fn declared(scripts: &[Arc<Source>], variables: &Variables, mistakes:
         .flat_map_iter(|source| declarations(parse_script(source, variables)))
         .collect();
     let mut model = Model { declared: Declared::default(), as_created: BTreeMap::new(), mistakes };
+    let alters_view = |it: &&Declaration| matches!(&it.statement.kind, StatementKind::CreateView(it) if it.is_alteration);
+    let (last, first): (Vec<_>, Vec<_>) = declarations.iter().partition(alters_view);
     // DDL files run in no set order, so a statement about a table that is not yet known waits for it.
     let mut waiting: BTreeMap<&TableName, Vec<&Declaration>> = BTreeMap::new();
-    let mut queue: VecDeque<&Declaration> = declarations.iter().collect();
+    let mut queue: VecDeque<&Declaration> = first.into_iter().chain(last).collect();
     while let Some(declaration) = queue.pop_front() {
         match declaration.needs() {
             Some(needed) if !model.declared.tables.contains_key(&needed.name) => {
@@ -72,6 +74,9 @@ fn declarations(script: Script) -> Vec<Declaration> {
         if let StatementKind::DropTable { table, .. } | StatementKind::DropView { view: table, .. } = &statement.kind {
             dropped_later.insert(&table.name);
         }
+        if let StatementKind::Rename(pairs) = &statement.kind {
+            dropped_later.extend(pairs.iter().map(|(old, _)| &old.name));
+        }
         let is_scratch = |table: &TableRef| dropped_later.contains(&table.name) || is_scratch_name(&table.name);
         *private = match &statement.kind {
             StatementKind::CreateTable(create) if create.temporary || create.query.is_some() => true,
@@ -83,11 +88,14 @@ fn declarations(script: Script) -> Vec<Declaration> {
     let mut declarations = Vec::new();
     for (statement, private) in script.statements.into_iter().zip(private) {
         let declares = match (&statement.kind, created(&statement)) {
+            (StatementKind::CreateView(create), _) if create.is_alteration => {
+                !private && is_private.get(&create.view.name) != Some(&true)
+            }
             (_, Some(table)) => {
                 is_private.insert(table.name.clone(), private);
                 !private
             }
-            (StatementKind::AlterTable { table, change: Alteration::AddColumns(_) }, _) => {
+            (StatementKind::AlterTable { table, change }, _) if change.declares() => {
                 is_private.get(&table.name) != Some(&true)
             }
             (StatementKind::Invalid(_) | StatementKind::Unsupported(_), _) => !in_task && is_ddl(&statement),
@@ -155,9 +163,7 @@ impl Model<'_> {
                 .help("give it a value under `variables` in terrace.yaml, one that does not depend on the date")),
             StatementKind::CreateTable(create) => self.create_table(create),
             StatementKind::CreateView(create) => self.create_view(create, &statement.database),
-            StatementKind::AlterTable { table, change: Alteration::AddColumns(added) } => {
-                self.add_columns(table, added)
-            }
+            StatementKind::AlterTable { table, change } => self.alter(table, change),
             StatementKind::Invalid(refusal) | StatementKind::Unsupported(refusal) => Err(refusal.error.clone()),
             _ => Ok(()),
         };
@@ -166,13 +172,15 @@ impl Model<'_> {
 
     fn create_table(&mut self, create: &CreateTable) -> Result<(), Diagnostic> {
         let TableRef { name, span, .. } = &create.table;
-        let like = create.like.as_ref().and_then(|like| self.declared.tables.get(&like.name)?.schema.as_ref());
-        let schema = like.unwrap_or(&create.schema).clone();
+        let like = create.like.as_ref().and_then(|like| self.declared.tables.get(&like.name));
+        let schema = like.and_then(|like| like.schema.as_ref()).unwrap_or(&create.schema).clone();
+        let mut format = like.map(|like| like.format.clone()).unwrap_or_default();
+        format.update(&create.format);
         match self.declared.tables.entry(name.clone()) {
             Entry::Vacant(slot) => {
                 self.as_created.insert(name.clone(), schema.clone());
                 let table = slot.insert(Table::new(name.clone(), span.clone()));
-                table.schema = Some(schema);
+                (table.schema, table.format) = (Some(schema), format);
                 table.comment.clone_from(&create.comment);
                 table.location.clone_from(&create.location);
                 Ok(())
@@ -187,24 +195,31 @@ impl Model<'_> {
         }
     }
 
-    /// A column that is already there is passed over: teams keep both the ALTER and the CREATE that it brought about.
-    fn add_columns(&mut self, altered: &TableRef, added: &[Column]) -> Result<(), Diagnostic> {
-        let Some(Table { schema: Some(schema), span, name, .. }) = self.declared.tables.get_mut(&altered.name) else {
+    fn alter(&mut self, altered: &TableRef, change: &Alteration) -> Result<(), Diagnostic> {
+        let Some(Table { schema: Some(schema), span, name, renamed, format, .. }) =
+            self.declared.tables.get_mut(&altered.name)
+        else {
             return Ok(());
         };
-        for column in added {
-            match schema.column(&column.name) {
-                None => schema.columns.push(column.clone()),
-                Some(present) if present.kind == column.kind => {}
-                Some(present) => {
-                    let (column, new, old) = (&column.name, &column.kind, &present.kind);
+        match change {
+            Alteration::SetFormat(changed) => format.update(changed),
+            Alteration::AddColumns(added) => {
+                let mut present = added.iter().filter_map(|column| Some((column, schema.column(&column.name)?)));
+                if let Some((new, old)) = present.find(|(new, old)| new.kind != old.kind) {
+                    let (column, new, old) = (&new.name, &new.kind, &old.kind);
                     return Err(Diagnostic::new(format!("`{column}` is added as {new}, but {name} has it as {old}"))
                         .at(altered.span.clone())
                         .also(span.clone(), "the table's definition")
                         .help("give it one type in both places"));
                 }
             }
+            // The stored table may have the old name even where the CREATE TABLE has the new one.
+            Alteration::ChangeColumn { old: Some(old), new, .. } if *old != new.name => {
+                renamed.push((old.clone(), new.name.clone()));
+            }
+            _ => {}
         }
+        change.apply(schema, &mut Vec::new());
         Ok(())
     }
 
@@ -218,6 +233,10 @@ impl Model<'_> {
             database: database.to_owned(),
         };
         let first = self.declared.views.entry(view.name.clone()).or_insert_with(|| view.clone());
+        if create.is_alteration || create.or_replace && Arc::ptr_eq(&first.span.source, &view.span.source) {
+            *first = view;
+            return Ok(());
+        }
         if (&first.query, &first.columns, &first.database) == (&view.query, &view.columns, &view.database) {
             return Ok(());
         }

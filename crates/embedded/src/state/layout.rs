@@ -27,6 +27,18 @@ impl Layout {
         Ok(self.root.join("warehouse").join(&table.database).join(&table.table))
     }
 
+    /// Those that have a folder, dropped ones too.
+    pub fn tables(&self) -> Result<Vec<TableName>> {
+        let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let mut tables = Vec::new();
+        for database in disk::list(&self.root.join("warehouse"))?.iter().filter(|path| path.is_dir()) {
+            let folders = disk::list(database)?.into_iter().filter(|path| path.join(LOG_FOLDER).is_dir());
+            tables.extend(folders.map(|folder| TableName::new(&name(database), &name(&folder))));
+        }
+        tables.retain(|table| check_name(table).is_ok());
+        Ok(tables)
+    }
+
     pub fn lock(&self, table: &TableName) -> Result<PathBuf> {
         check_name(table)?;
         let folder = self.root.join("locks");

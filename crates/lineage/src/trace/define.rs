@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use terrace_sql::{Alteration, Column, ColumnPlace, Schema, Type};
+use terrace_sql::{Alteration, Column, Schema, Type};
 
 use super::flow::{Field, Fields, Flow, Relation, Width};
 use super::{Definition, Tracer};
@@ -74,40 +74,9 @@ impl Tracer<'_> {
     }
 }
 
-/// Teams keep both an `ALTER` and the `CREATE` that it brought about, so a change that is already made is passed over.
 fn apply(change: &Alteration, schema: &mut Schema, details: &mut Details, renames: &mut Vec<(String, String)>) {
     match change {
-        Alteration::AddColumns(added) => {
-            let new: Vec<_> = added.iter().filter(|column| schema.column(&column.name).is_none()).cloned().collect();
-            schema.columns.extend(new);
-        }
-        Alteration::ChangeColumn { old, new, place } => {
-            let columns = &mut schema.columns;
-            let found = columns.iter().position(|column| column.name == *old.as_ref().unwrap_or(&new.name));
-            if found.is_none() && old.is_some() {
-                return;
-            }
-            let mut column = new.clone();
-            if let Some(was) = found.map(|at| columns.remove(at)) {
-                column.kind = if new.kind == Type::Void { was.kind } else { column.kind };
-                column.comment = column.comment.or(was.comment);
-                renames.push((was.name, new.name.clone()));
-            }
-            let at = match place {
-                Some(ColumnPlace::First) => Some(0),
-                Some(ColumnPlace::After(name)) => columns.iter().position(|it| it.name == *name).map(|at| at + 1),
-                None => None,
-            };
-            columns.insert(at.or(found).unwrap_or(columns.len()), column);
-        }
-        Alteration::ReplaceColumns(columns) => schema.columns.clone_from(columns),
-        Alteration::DropColumns(names) => schema.columns.retain(|column| !names.contains(&column.name)),
         Alteration::Comment { column: None, text } => details.comment = Some(text.clone()),
-        Alteration::Comment { column: Some(name), text } => {
-            let named = schema.columns.iter_mut().chain(&mut schema.partitions).filter(|column| column.name == *name);
-            named.for_each(|column| column.comment = Some(text.clone()));
-        }
-        Alteration::Several(changes) => changes.iter().for_each(|change| apply(change, schema, details, renames)),
-        Alteration::DropPartitions { .. } | Alteration::Locate(_) => {}
+        change => change.apply(schema, renames),
     }
 }

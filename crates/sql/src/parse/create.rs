@@ -1,4 +1,4 @@
-//! `CREATE TABLE` and `CREATE VIEW`. Clauses about files and formats are read and dropped: the engine decides those.
+//! `CREATE TABLE` and `CREATE VIEW`.
 
 use std::collections::HashSet;
 
@@ -6,9 +6,10 @@ use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Span as TreeSpan, Token};
 
 use super::select::{query, query_in_brackets};
+use super::storage::format_clause;
 use super::tokens::{Tokens, error_at};
 use super::{Context, Parsed, hive_type};
-use crate::{Column, CreateTable, CreateView, Schema, StatementKind, TableRef, Type};
+use crate::{Column, CreateTable, CreateView, RowFormat, Schema, StatementKind, TableRef, Type};
 
 /// After `CREATE`. `None` if it is neither a table nor a view that is being created.
 pub(super) fn create(parser: &mut Parser, context: &Context) -> Parsed<Option<StatementKind>> {
@@ -16,8 +17,8 @@ pub(super) fn create(parser: &mut Parser, context: &Context) -> Parsed<Option<St
     let temporary = parser.eat_any(&["TEMPORARY", "TEMP"]);
     let external = parser.eat("EXTERNAL");
     parser.eat_any(&["TRANSACTIONAL", "MANAGED"]);
-    Ok(if !or_replace && parser.eat("TABLE") {
-        Some(StatementKind::CreateTable(Box::new(CreateTable { temporary, external, ..table(parser, context)? })))
+    Ok(if parser.eat("TABLE") {
+        Some(StatementKind::CreateTable(Box::new(CreateTable { temporary, external, or_replace, ..table(parser, context)? })))
     } else if parser.eat("VIEW") {
         Some(StatementKind::CreateView(Box::new(CreateView { temporary, or_replace, ..view(parser, context)? })))
     } else {
@@ -30,6 +31,8 @@ impl CreateTable {
         Self {
             table,
             if_not_exists: false,
+            or_replace: false,
+            format: RowFormat::default(),
             like: None,
             schema: Schema::default(),
             partitioned_by: Vec::new(),
@@ -79,37 +82,20 @@ fn clause(parser: &mut Parser, table: &mut CreateTable) -> Parsed<bool> {
             _ => table.schema.partitions = parser.list(column)?,
         }
     } else {
-        return storage_clause(parser);
+        return Ok(layout_clause(parser)? || format_clause(parser, &mut table.format)?);
     }
     Ok(true)
 }
 
-fn storage_clause(parser: &mut Parser) -> Parsed<bool> {
-    const BEFORE_TEXT: [&str; 10] = [
-        "ROW FORMAT SERDE",
-        "FIELDS TERMINATED BY",
-        "ESCAPED BY",
-        "COLLECTION ITEMS TERMINATED BY",
-        "MAP KEYS TERMINATED BY",
-        "LINES TERMINATED BY",
-        "NULL DEFINED AS",
-        "STORED AS INPUTFORMAT",
-        "OUTPUTFORMAT",
-        "STORED BY",
-    ];
-    const BEFORE_BRACKETS: [&str; 7] =
-        ["CLUSTERED BY", "SORTED BY", "SKEWED BY", "ON", "WITH SERDEPROPERTIES", "TBLPROPERTIES", "OPTIONS"];
-    if parser.eat_any(&BEFORE_TEXT) {
-        parser.text()?;
-    } else if parser.eat_any(&BEFORE_BRACKETS) {
+/// Buckets and their like, which change no result.
+fn layout_clause(parser: &mut Parser) -> Parsed<bool> {
+    if parser.eat_any(&["CLUSTERED BY", "SORTED BY", "SKEWED BY", "ON"]) {
         parser.skip_brackets()?;
-    } else if parser.eat_any(&["STORED AS", "USING"]) {
-        parser.dotted_name()?;
     } else if parser.eat_any(&["INTO", "LIFECYCLE"]) {
         parser.parse_literal_uint()?;
         parser.eat("BUCKETS");
     } else {
-        return Ok(parser.eat("ROW FORMAT DELIMITED"));
+        return Ok(parser.eat("STORED AS DIRECTORIES"));
     }
     Ok(true)
 }
@@ -221,5 +207,5 @@ pub(super) fn view(parser: &mut Parser, context: &Context) -> Parsed<CreateView>
     }
     parser.eat("AS");
     let query = context.query(*query(parser)?);
-    Ok(CreateView { view, columns, comment, temporary: false, or_replace: false, if_not_exists, query })
+    Ok(CreateView { view, columns, comment, temporary: false, or_replace: false, is_alteration: false, if_not_exists, query })
 }

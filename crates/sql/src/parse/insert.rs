@@ -7,15 +7,18 @@ use sqlparser::tokenizer::Token;
 use super::from::{self, Sources};
 use super::select::{self, bare_query, query_after, query_in_brackets};
 use super::tokens::{Tokens, error_at};
-use super::{Context, Parsed, extended};
+use super::{Context, Parsed, change, extended, storage};
 use crate::limits::MAX_INSERTS;
 use crate::variables::Reference;
-use crate::{Insert, PartitionColumn, Query, StatementKind, TableRef};
+use crate::{Insert, PartitionColumn, Query, RowFormat, Span, StatementKind, TableName, TableRef};
 
 pub(super) fn query_or_insert(parser: &mut Parser, context: &Context) -> Parsed<StatementKind> {
     let with = select::with(parser)?;
     if parser.extended() && extended::at_change(parser) {
         return extended::change(parser, context, with);
+    }
+    if parser.sees_any(&change::STARTS) {
+        return Ok(context.unsupported(parser, "WITH before UPDATE, DELETE or MERGE", "move it into the subquery"));
     }
     let sources = parser.sees("FROM").then(|| from::sources(parser)).transpose()?;
     if !parser.sees("INSERT") {
@@ -30,11 +33,8 @@ pub(super) fn query_or_insert(parser: &mut Parser, context: &Context) -> Parsed<
             inserts.extend(extended::insert(parser, context, with.clone(), sources.clone())?);
             continue;
         }
-        if parser.sees("INSERT OVERWRITE DIRECTORY") || parser.sees("INSERT OVERWRITE LOCAL DIRECTORY") {
-            let help = "insert into a table, or save the rows with `terrace query --format csv`";
-            return Ok(context.unsupported(parser, "INSERT OVERWRITE DIRECTORY", help));
-        }
-        inserts.push(insert(parser, context, with.clone(), sources.clone())?);
+        let is_export = parser.eat_any(&["INSERT OVERWRITE DIRECTORY", "INSERT OVERWRITE LOCAL DIRECTORY"]);
+        inserts.push(if is_export { export } else { insert }(parser, context, with.clone(), sources.clone())?);
     }
     Ok(StatementKind::Insert(inserts))
 }
@@ -54,7 +54,20 @@ fn insert(parser: &mut Parser, context: &Context, with: Option<With>, sources: O
     Ok(Insert { overwrite, partition, if_not_exists, ..Insert::new(table, columns, query) })
 }
 
+/// After `DIRECTORY`.
+fn export(parser: &mut Parser, context: &Context, with: Option<With>, sources: Option<Sources>) -> Parsed<Insert> {
+    let span = context.span.source.locate(parser.place());
+    let (path, mut format) = (storage::path(parser)?, RowFormat::default());
+    while storage::format_clause(parser, &mut format)? {}
+    Ok(Insert { format, ..Insert::export(path, span, context.query(*rows(parser, with, sources)?)) })
+}
+
 impl Insert {
+    pub(super) fn export(path: String, span: Span, query: Query) -> Self {
+        let table = TableRef { name: TableName { database: String::new(), table: path.clone() }, qualified: true, span };
+        Self { overwrite: true, directory: Some(path), ..Self::new(table, Vec::new(), query) }
+    }
+
     pub(super) fn new(table: TableRef, columns: Vec<String>, query: Query) -> Self {
         let partition = Vec::new();
         Self {
@@ -66,6 +79,7 @@ impl Insert {
             by_name: false,
             is_upsert: false,
             directory: None,
+            format: RowFormat::default(),
             query,
         }
     }
@@ -107,7 +121,7 @@ pub(super) fn partition(parser: &mut Parser) -> Parsed<Vec<PartitionColumn>> {
     }
 }
 
-fn partition_value(parser: &mut Parser) -> Parsed<String> {
+pub(super) fn partition_value(parser: &mut Parser) -> Parsed<String> {
     let place = parser.place();
     let expr = parser.parse_expr()?;
     let Some(value) = literal(&expr).or_else(|| parser.extended().then(|| expr.to_string())) else {

@@ -4,6 +4,8 @@
 //! function calls are left to sqlparser, under the rules of [`dialect::Hive`]. What only lineage understands is in
 //! [`extended`], and is reached only where `parser.extended()` holds.
 
+mod alter;
+mod change;
 mod create;
 mod dialect;
 mod evident;
@@ -13,7 +15,9 @@ mod from;
 mod insert;
 mod item;
 mod select;
+mod show;
 mod statement;
+mod storage;
 mod tokens;
 mod types;
 

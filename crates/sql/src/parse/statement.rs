@@ -3,20 +3,18 @@
 use std::cell::RefCell;
 
 use sqlparser::ast::{self, ObjectName, Spanned};
-use sqlparser::keywords::Keyword;
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
 
 use super::extended::{self, Routine};
 use super::insert::{partition, query_or_insert};
 use super::tokens::{Tokens, error_at};
-use super::{Parsed, create, evident};
+use super::{Parsed, alter, change, create, evident, show, storage};
 use crate::dialect::Syntax;
-use crate::lex::keyword;
-use crate::{Alteration, CreateView, Diagnostic, Filled, Query, Span, StatementKind, TableName, TableRef, nearest};
+use crate::{CreateView, Diagnostic, Filled, Query, Span, StatementKind, TableName, TableRef, nearest};
 
 /// They change no rows and no columns. A database exists as soon as it has a table.
-const NO_OPS: [&str; 13] = [
+const NO_OPS: [&str; 14] = [
     "CREATE DATABASE",
     "CREATE SCHEMA",
     "ANALYZE TABLE",
@@ -27,21 +25,20 @@ const NO_OPS: [&str; 13] = [
     "UNCACHE TABLE",
     "CLEAR CACHE",
     "DROP TEMPORARY FUNCTION",
+    "DROP TEMPORARY MACRO",
     "RELOAD",
     "RESET",
     "COMMIT",
 ];
 
 /// The first words of statements that Hive or Spark has and Terrace does not run, with what to do instead.
-const UNSUPPORTED: [(&[&str], &str); 7] = [
-    (&["LOAD DATA", "IMPORT"], "give the table a `load` with `from: {file: …}`"),
-    (&["UPDATE", "DELETE", "MERGE"], "rewrite the table with INSERT OVERWRITE, or load it with the `merge` strategy"),
+const UNSUPPORTED: [(&[&str], &str); 5] = [
+    (&["IMPORT"], "use LOAD DATA, or give the table a `load` with `from: {file: …}`"),
     (&["CREATE TEMPORARY FUNCTION", "CREATE FUNCTION", "CREATE TEMPORARY MACRO"], "use built-in functions"),
-    (&["CREATE OR REPLACE TABLE"], "write DROP TABLE IF EXISTS, then CREATE TABLE"),
     (&["CREATE MATERIALIZED VIEW"], "create a table or a view"),
     (&["DROP DATABASE", "DROP SCHEMA"], "drop its tables one by one"),
     (
-        &["SHOW", "DESCRIBE", "DESC", "EXPLAIN", "EXPORT", "GRANT", "REVOKE", "LOCK", "UNLOCK", "START", "ROLLBACK"],
+        &["EXPORT", "GRANT", "REVOKE", "LOCK", "UNLOCK", "START", "ROLLBACK"],
         "remove it from the script",
     ),
 ];
@@ -132,7 +129,19 @@ pub(super) fn statement(parser: &mut Parser, context: &Context) -> Parsed<Statem
     } else if parser.eat_any(&["TRUNCATE TABLE", "TRUNCATE"]) {
         Some(StatementKind::Truncate { table: context.table(parser)?, partition: static_partition(parser)? })
     } else if parser.eat("ALTER TABLE") {
-        Some(alter_table(parser, context)?)
+        Some(alter::table(parser, context)?)
+    } else if parser.eat("ALTER VIEW") {
+        Some(alter::view(parser, context)?)
+    } else if parser.sees_any(&change::STARTS) {
+        Some(change::change(parser, context)?)
+    } else if parser.eat("LOAD DATA") {
+        Some(storage::load(parser, context)?)
+    } else if parser.eat("SHOW") {
+        Some(show::show(parser, context)?)
+    } else if parser.eat_any(&["DESCRIBE", "DESC"]) {
+        Some(show::describe(parser, context)?)
+    } else if parser.eat("EXPLAIN") {
+        Some(show::explain(parser, context)?)
     } else if parser.eat("USE") {
         Some(StatementKind::Use(parser.lower_name()?))
     } else if parser.eat_any(&["CACHE TABLE", "CACHE LAZY TABLE"]) {
@@ -141,14 +150,14 @@ pub(super) fn statement(parser: &mut Parser, context: &Context) -> Parsed<Statem
         None
     } else {
         let word = next_words(parser, 1);
-        let near = nearest(&word, QUERIES.into_iter().chain(["CREATE", "DROP", "ALTER", "TRUNCATE", "USE", "SET"]));
+        let near = nearest(&word, QUERIES.into_iter().chain(STARTS).chain(change::STARTS).chain(["SHOW", "DESCRIBE"]));
         let help = near.map_or("look for a stray `;` before this".to_owned(), |near| format!("did you mean {near}?"));
         return parser.refuse(&format!("a statement cannot start with `{}`", parser.ahead(0)), &help);
     };
     Ok(kind.unwrap_or_else(|| context.unsupported(parser, &opening, "remove it from the script")))
 }
 
-fn next_words(parser: &Parser, count: usize) -> String {
+pub(super) fn next_words(parser: &Parser, count: usize) -> String {
     let words = (0..count).map_while(|distance| match parser.ahead(distance) {
         Token::Word(word) => Some(word.value.to_uppercase()),
         _ => None,
@@ -171,57 +180,11 @@ fn cache(parser: &mut Parser, context: &Context) -> Parsed<StatementKind> {
     Ok(StatementKind::CreateView(Box::new(CreateView { temporary: true, ..create::view(parser, context)? })))
 }
 
-fn static_partition(parser: &mut Parser) -> Parsed<Vec<(String, String)>> {
+pub(super) fn static_partition(parser: &mut Parser) -> Parsed<Vec<(String, String)>> {
     let place = parser.place();
     let pairs = partition(parser)?.into_iter().map(|column| match column.value {
         Some(value) => Ok((column.name, value)),
         None => error_at(place, &format!("`{}` needs a value here", column.name), "give it one, or leave it out"),
     });
     pairs.collect()
-}
-
-fn alter_table(parser: &mut Parser, context: &Context) -> Parsed<StatementKind> {
-    let table = context.table(parser)?;
-    let mut rest = (0..).map(|distance| parser.ahead(distance)).take_while(|token| **token != Token::EOF);
-    let has_range =
-        rest.clone().any(|token| matches!(token, Token::Lt | Token::LtEq | Token::Gt | Token::GtEq | Token::Neq));
-    let has_location = rest.any(|token| keyword(token) == Keyword::LOCATION);
-    let change = if parser.eat_any(&["ADD COLUMNS", "ADD COLUMN"]) {
-        let columns = match parser.ahead(0) {
-            Token::LParen => parser.list(create::column)?,
-            _ => parser.parse_comma_separated(create::column)?,
-        };
-        parser.eat_any(&["CASCADE", "RESTRICT"]);
-        Alteration::AddColumns(columns)
-    } else if parser.sees("DROP PARTITION") || parser.sees("DROP IF EXISTS PARTITION") {
-        if has_range {
-            return Ok(context.unsupported(parser, "dropping a range of partitions", "name each partition with `=`"));
-        }
-        parser.advance_token();
-        let if_exists = parser.eat("IF EXISTS");
-        let one = |parser: &mut Parser| match parser.sees("PARTITION") {
-            true => static_partition(parser),
-            false => parser.expecting("PARTITION"),
-        };
-        let partitions = parser.parse_comma_separated(one)?;
-        parser.eat("PURGE");
-        Alteration::DropPartitions { partitions, if_exists }
-    } else if parser.eat_any(&["ADD PARTITION", "ADD IF NOT EXISTS PARTITION"]) {
-        let help = "read the files with `external` or a file `load` in the table's YAML";
-        return if has_location {
-            Ok(context.unsupported(parser, "ADD PARTITION … LOCATION", help))
-        } else {
-            no_op(parser)
-        };
-    } else {
-        partition(parser)?;
-        if parser.eat_any(&["RECOVER PARTITIONS", "CONCATENATE", "COMPACT", "TOUCH"]) {
-            return no_op(parser);
-        }
-        let words = if parser.sees("SET") || parser.sees("REPLACE") || parser.sees("ADD") { 2 } else { 1 };
-        let what = format!("ALTER TABLE … {}", next_words(parser, words));
-        let help = "create the table as it should be, and fill it with INSERT OVERWRITE";
-        return Ok(context.unsupported(parser, what.trim_end(), help));
-    };
-    Ok(StatementKind::AlterTable { table, change })
 }

@@ -174,7 +174,7 @@ fn verb(parser: &mut Parser, word: &str) -> bool {
     is_column
 }
 
-fn place(parser: &mut Parser) -> Parsed<Option<ColumnPlace>> {
+pub(in crate::parse) fn place(parser: &mut Parser) -> Parsed<Option<ColumnPlace>> {
     if parser.eat("FIRST") {
         return Ok(Some(ColumnPlace::First));
     }

@@ -11,14 +11,15 @@ use sqlparser::tokenizer::Token;
 use super::insert::{column_list, insert};
 use super::{create, query_ending};
 use crate::limits::{MAX_INSERTS, MAX_STATEMENT_BYTES};
+use crate::parse::change::matching;
 use crate::parse::from::{self, cross_join};
 use crate::parse::select::{bare_query, bare_select, condition};
 use crate::parse::tokens::Tokens;
 use crate::parse::{Context, Parsed, sort_keys};
-use crate::{Insert, StatementKind, TableRef};
+use crate::{Insert, Matching, StatementKind, TableRef};
 
-pub(super) struct Assignment {
-    qualifier: Option<String>,
+pub(in crate::parse) struct Assignment {
+    pub qualifier: Option<String>,
     pub column: String,
     pub value: Expr,
 }
@@ -50,11 +51,11 @@ impl Rows {
     }
 }
 
-pub(super) fn alone(relation: TableFactor) -> TableWithJoins {
+pub(in crate::parse) fn alone(relation: TableFactor) -> TableWithJoins {
     TableWithJoins { relation, joins: Vec::new() }
 }
 
-pub(super) fn star(qualifier: Option<&Ident>) -> SelectItem {
+pub(in crate::parse) fn star(qualifier: Option<&Ident>) -> SelectItem {
     qualifier.map_or(SelectItem::Wildcard(Default::default()), |name| {
         let qualifier = SelectItemQualifiedWildcardKind::ObjectName(vec![name.clone()].into());
         SelectItem::QualifiedWildcard(qualifier, Default::default())
@@ -83,7 +84,7 @@ pub(in crate::parse) fn change(parser: &mut Parser, context: &Context, with: Opt
 }
 
 /// What a table is called in its statement.
-fn called(factor: &TableFactor) -> Option<&Ident> {
+pub(in crate::parse) fn called(factor: &TableFactor) -> Option<&Ident> {
     match factor {
         TableFactor::Table { alias: Some(alias), .. } | TableFactor::Derived { alias: Some(alias), .. } => {
             Some(&alias.name)
@@ -167,7 +168,7 @@ fn delete(parser: &mut Parser, context: &Context) -> Parsed<StatementKind> {
 }
 
 /// After `SET`.
-pub(super) fn assignments(parser: &mut Parser) -> Parsed<Vec<Assignment>> {
+pub(in crate::parse) fn assignments(parser: &mut Parser) -> Parsed<Vec<Assignment>> {
     Ok(parser.parse_comma_separated(assignment)?.into_iter().flatten().collect())
 }
 
@@ -223,13 +224,10 @@ fn merge(parser: &mut Parser, context: &Context, with: Option<With>) -> Parsed<V
             return parser.refuse(&format!("this MERGE has more than {MAX_INSERTS} WHENs"), "split it");
         }
         // A row with no match shows the columns of its own side alone.
-        let (left, join_operator, right) = if parser.eat("WHEN NOT MATCHED BY SOURCE") {
-            (&target, JoinOperator::LeftAnti(on.clone()), &source)
-        } else if parser.eat_any(&["WHEN NOT MATCHED BY TARGET", "WHEN NOT MATCHED"]) {
-            (&source, JoinOperator::LeftAnti(on.clone()), &target)
-        } else {
-            parser.require("WHEN MATCHED")?;
-            (&target, JoinOperator::Join(on.clone()), &source)
+        let (left, join_operator, right) = match matching(parser)? {
+            Matching::TargetOnly => (&target, JoinOperator::LeftAnti(on.clone()), &source),
+            Matching::SourceOnly => (&source, JoinOperator::LeftAnti(on.clone()), &target),
+            Matching::Both => (&target, JoinOperator::Join(on.clone()), &source),
         };
         let joins = vec![Join { relation: right.clone(), global: false, join_operator }];
         let when = condition(parser, "AND")?;

@@ -72,7 +72,7 @@ pub(super) fn view(parser: &mut Parser, context: &Context, temporary: bool, or_r
     };
     let CreateTable { table: view, schema, comment, if_not_exists, .. } = table;
     let columns = schema.columns.into_iter().map(|column| column.name).collect();
-    let view = CreateView { view, columns, comment, temporary, or_replace, if_not_exists, query };
+    let view = CreateView { view, columns, comment, temporary, or_replace, is_alteration: false, if_not_exists, query };
     Ok(StatementKind::CreateView(Box::new(view)))
 }
 

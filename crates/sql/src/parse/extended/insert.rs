@@ -16,7 +16,7 @@ use crate::parse::insert::{partition, rows};
 use crate::parse::select::{bare_query, bare_select, condition, query, query_in_brackets};
 use crate::parse::tokens::Tokens;
 use crate::parse::{Context, Parsed};
-use crate::{Insert, StatementKind, TableName, TableRef};
+use crate::{Insert, StatementKind, TableRef};
 
 /// What PostgreSQL calls the row that clashed with a stored one.
 const OFFERED: &str = "excluded";
@@ -36,9 +36,10 @@ pub(in crate::parse) fn insert(
     while parser.eat_any(&["IGNORE", "LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED"]) {}
     let overwrite = parser.eat("OVERWRITE");
     if parser.eat_any(&["DIRECTORY", "LOCAL DIRECTORY"]) {
-        let (table, path) = directory(parser, context)?;
+        let span = context.span.source.locate(parser.place());
+        let path = directory(parser)?;
         let query = context.query(*rows(parser, with, sources)?);
-        return Ok(vec![Insert { overwrite, directory: Some(path), ..Insert::new(table, Vec::new(), query) }]);
+        return Ok(vec![Insert { overwrite, ..Insert::export(path, span, query) }]);
     }
     parser.eat("INTO");
     parser.eat("TABLE");
@@ -86,7 +87,7 @@ fn at_rows(parser: &Parser) -> bool {
 }
 
 /// `(a, t.b)`, if it comes next.
-pub(super) fn column_list(parser: &mut Parser) -> Parsed<Vec<String>> {
+pub(in crate::parse) fn column_list(parser: &mut Parser) -> Parsed<Vec<String>> {
     parser.optional_list(|parser| {
         let name = parser.lower_name()?;
         if parser.eat_token(Token::Period) { parser.lower_name() } else { Ok(name) }
@@ -106,8 +107,7 @@ pub(in crate::parse) fn is_constant(expr: &Expr) -> bool {
     }
 }
 
-fn directory(parser: &mut Parser, context: &Context) -> Parsed<(TableRef, String)> {
-    let span = context.span.source.locate(parser.place());
+fn directory(parser: &mut Parser) -> Parsed<String> {
     // Spark may give the path among the options.
     let path = if parser.sees("USING") { String::new() } else { parser.text()? };
     while !parser.at_end() && !parser.sees_any(&["SELECT", "FROM", "MAP", "REDUCE"]) && !at_bracketed_rows(parser) {
@@ -115,7 +115,7 @@ fn directory(parser: &mut Parser, context: &Context) -> Parsed<(TableRef, String
         parser.skip()?;
         parser.eat("MAP KEYS");
     }
-    Ok((TableRef { name: TableName { database: String::new(), table: path.clone() }, qualified: true, span }, path))
+    Ok(path)
 }
 
 fn at_bracketed_rows(parser: &Parser) -> bool {
