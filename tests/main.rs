@@ -20,6 +20,7 @@ mod reruns;
 mod restore;
 mod schemas;
 mod scripts;
+mod statements;
 mod strategies;
 mod support;
 mod zipper;

@@ -5,6 +5,7 @@ mod data_file;
 mod format;
 mod locate;
 mod parquet;
+mod row_format;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use chrono_tz::Tz;
 use encoding_rs::Encoding;
 pub use format::Format;
+pub use row_format::{Export, Loaded};
 use terrace_engine::{BatchSource, Result};
 use terrace_sql::Column;
 

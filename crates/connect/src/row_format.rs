@@ -49,7 +49,10 @@ impl Loaded {
 
 fn encoding(format: &RowFormat) -> Result<Option<&'static Encoding>> {
     let unknown = |label| Error::Sql(format!("serialization.encoding is '{label}'; give one such as UTF-8 or GBK"));
-    format.get("serialization.encoding").map(|it| Encoding::for_label(it.as_bytes()).ok_or_else(|| unknown(it))).transpose()
+    format
+        .get("serialization.encoding")
+        .map(|it| Encoding::for_label(it.as_bytes()).ok_or_else(|| unknown(it)))
+        .transpose()
 }
 
 /// Writes rows to one file.
@@ -67,10 +70,8 @@ impl Export {
     /// Fails if such rows cannot be written in that format.
     pub fn check(columns: &[Column], format: &RowFormat) -> Result<()> {
         let refuse = |what: &str, instead: &str| Err(Error::Sql(format!("{what} is not supported; {instead}")));
-        let binary = columns.iter().find(|column| column.kind.to_string().split(['<', '>', ',', ':']).any(|it| it == "binary"));
         match format.kind() {
             FileKind::Parquet => Ok(()),
-            FileKind::Delimited if binary.is_some() => refuse("writing binary values as text", "select base64(…)"),
             FileKind::Delimited if encoding(format)?.is_some_and(|it| it != UTF_8) => {
                 refuse("writing text in another encoding than UTF-8", "convert the file afterwards")
             }

@@ -3,19 +3,23 @@
 mod chunk;
 mod decode;
 mod delimited;
+mod delimiters;
 mod infer;
 mod json_lines;
 mod layout;
 mod nested;
 mod records;
+mod table_files;
 
 use std::sync::Arc;
 
 use chunk::{Chunk, ChunkBuilder};
+pub(crate) use delimiters::Delimiters;
 use indexmap::IndexMap;
 use infer::Typing;
 use itertools::Itertools;
 use layout::Layout;
+pub(crate) use table_files::TableFiles;
 use terrace_engine::Result;
 use terrace_sql::Column;
 

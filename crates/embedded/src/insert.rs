@@ -91,7 +91,12 @@ pub async fn retract(workspace: &Workspace, name: &TableName, label: &str) -> Re
     Ok(rows)
 }
 
-pub async fn set_schema(workspace: &Workspace, name: &TableName, schema: &Schema, origins: &[(String, String)]) -> Result<()> {
+pub async fn set_schema(
+    workspace: &Workspace,
+    name: &TableName,
+    schema: &Schema,
+    origins: &[(String, String)],
+) -> Result<()> {
     if schema.columns.is_empty() {
         return Err(Error::Sql(format!("{name} has only partition columns; give it at least one other")));
     }
@@ -110,7 +115,8 @@ pub async fn set_schema(workspace: &Workspace, name: &TableName, schema: &Schema
     } else {
         for (prefix, same_label) in table.files.iter().cloned().into_group_map_by(|file| prefix_of(&file.name)) {
             let part = Table { schema: table.schema.clone(), files: same_label, ..Table::default() };
-            let plan = converted(workspace, Plan::scan(Arc::new(StoredProvider::new(Arc::new(part))))?, schema, origins)?;
+            let plan =
+                converted(workspace, Plan::scan(Arc::new(StoredProvider::new(Arc::new(part))))?, schema, origins)?;
             let writer = Writer::new(workspace.staging.clone(), schema, None)?.with_prefix(prefix);
             files.extend(write(&Planner::new(workspace), &plan, writer).await?);
         }
@@ -122,6 +128,7 @@ fn converted(workspace: &Workspace, stored: Plan, schema: &Schema, origins: &[(S
     let hive = &workspace.shared.hive;
     let fits = |from: &Column, to: &Column| match origins.iter().find(|(new, _)| *new == to.name) {
         Some((_, old)) => from.name == *old,
+        None if origins.iter().any(|(_, old)| *old == to.name) => false,
         None => from.name == to.name && from.kind.widens_to(&to.kind),
     };
     let value = |to: &Column| match stored.values().find(|(_, from)| fits(from, to)) {
@@ -129,7 +136,9 @@ fn converted(workspace: &Workspace, stored: Plan, schema: &Schema, origins: &[(S
         Some((value, from)) if (&from.kind, &to.kind) == (&Type::Float, &Type::Double) => {
             hive.cast(hive.cast(value, &from.kind, &Type::String)?, &Type::String, &to.kind)
         }
-        Some((value, from)) if from.kind == to.kind || to.kind == Type::String => hive.cast(value, &from.kind, &to.kind),
+        Some((value, from)) if from.kind == to.kind || to.kind == Type::String => {
+            hive.cast(value, &from.kind, &to.kind)
+        }
         Some((value, _)) => Ok(checked(value, to, workspace.shared.zone)),
         None => ScalarValue::try_from(arrow_type(&to.kind)).map(lit).map_err(internal),
     };

@@ -108,9 +108,9 @@ impl<'a> Planner<'a> {
     }
 
     pub async fn stored(&self, name: &TableName) -> Result<Arc<dyn TableProvider>> {
-                self.workspace.note_read(name)?;
-                let provider = StoredProvider::new(self.workspace.existing(name).await?);
-                Ok(Arc::new(provider.reporting_to(self.workspace.scans(name))))
+        self.workspace.note_read(name)?;
+        let provider = StoredProvider::new(self.workspace.existing(name).await?);
+        Ok(Arc::new(provider.reporting_to(self.workspace.scans(name))))
     }
 
     fn convert_strictly(&self, plan: Plan, columns: Vec<Column>) -> Result<Plan> {

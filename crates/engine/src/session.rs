@@ -43,8 +43,8 @@ pub trait Session: Reader {
     /// stays or widens; any other is NULL. The caller decides which changes are safe.
     async fn set_schema(&self, table: &TableName, schema: &Schema) -> Result<()>;
 
-    /// The same, where each column in `origins` (new name, old name) takes the values of the old one. A value that
-    /// does not fit its new type is an error.
+    /// The same, where each column in `origins` (new name, old name) takes the values away from the old one. A value
+    /// that does not fit its new type is an error.
     async fn alter_columns(&self, table: &TableName, schema: &Schema, origins: &[(String, String)]) -> Result<()>;
 
     /// Moves the rows, schema and properties to a name that has no table, and drops the old one.

@@ -16,6 +16,7 @@ use crate::audit::Step;
 use crate::built_on::BuiltOn;
 use crate::concerns::{concern, concerns, without_values};
 use crate::context::Context;
+use crate::folders::Waiting;
 use crate::journal::{Journal, Published};
 use crate::script::{self, Runner};
 use crate::{Accept, Result, TaskReport, Warehouse, load};
@@ -91,9 +92,9 @@ impl<'a> Attempt<'a> {
     pub async fn make(mut self, may_retry: bool) -> Outcome {
         let mut publishing = None;
         let published = async {
-            let (session, built_on) = self.stage().await?;
+            let (session, built_on, folders) = self.stage().await?;
             publishing = Some(self.run.publishing.clone().read_owned().await);
-            self.publish(session, &built_on).await
+            self.publish(session, &built_on, folders).await
         };
         let (report, replayed, will_retry) = match published.await {
             Ok(()) => {
@@ -136,7 +137,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// Writes and audits.
-    async fn stage(&mut self) -> Result<(Box<dyn Session>, BuiltOn)> {
+    async fn stage(&mut self) -> Result<(Box<dyn Session>, BuiltOn, Waiting)> {
         let Self { run, graph, position, task, date, .. } = *self;
         let project = &run.warehouse.project;
         if let Some(problem) = task.problems.first() {
@@ -171,11 +172,12 @@ impl<'a> Attempt<'a> {
             context.built_on(task, &steps.iter().map(|step| step.date).collect::<Vec<_>>(), has_readers).await
         };
         let staged = staged.await;
+        let folders = std::mem::take(&mut *context.folders());
         self.notes = context.into_notes();
-        staged.map(|built_on| (session, built_on))
+        staged.map(|built_on| (session, built_on, folders))
     }
 
-    async fn publish(&mut self, session: Box<dyn Session>, built_on: &BuiltOn) -> Result<()> {
+    async fn publish(&mut self, session: Box<dyn Session>, built_on: &BuiltOn, folders: Waiting) -> Result<()> {
         let read = session.versions_read();
         let record = |step: &Step| TaskRecord {
             read: read.clone(),
@@ -190,7 +192,10 @@ impl<'a> Attempt<'a> {
             [first, .., last] => format!("{}, replayed from {} to {}", self.task.name, first.date, last.date),
             _ => format!("{} for {}", self.task.name, self.date),
         };
-        let receipt = session.publish(&summary, &records.receipt_text()).await?;
+        let folders = folders.hand_over();
+        let receipt = session.publish(&summary, &records.with_folders(&folders).receipt_text()).await?;
+        let undelivered = folders.iter().filter_map(|delivery| delivery.make(&self.run.warehouse.project).err());
+        self.notes.extend(undelivered.map(|problem| problem.message));
         if let Err(problem) = self.run.journal.record_publish(&receipt).await {
             self.notes.push(format!("it is published, and the next command will record that: {}", problem.message));
         }

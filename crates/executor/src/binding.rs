@@ -12,7 +12,6 @@ use terrace_sql::{Column, Diagnostic, Query, TableName, Variables, nearest};
 use crate::Result;
 use crate::context::{Context, name_list};
 use crate::files::{self, Expected};
-use crate::schema::declared_schema;
 
 /// For each zipper table that is read as of a date, how its chain is written.
 pub struct Chains(HashMap<TableName, ChainSql>);
@@ -32,7 +31,7 @@ impl Context<'_> {
                 chains.0.insert(read.table.clone(), chain);
             }
         }
-        for (name, view) in &expanded.views {
+        for (name, view) in expanded.views.iter().filter(|(name, _)| !self.shaped().contains(name)) {
             self.session.define(name, Relation::View(self.runnable(view, &chains)?)).await?;
         }
         Ok(chains)
@@ -58,10 +57,8 @@ impl Context<'_> {
             let columns = table.schema.as_ref().map_or(source.columns().to_vec(), |ddl| ddl.all().cloned().collect());
             let all = self.name(Relation::Batches(source)).await?.quoted();
             Relation::View(Query::parse(&format!("SELECT {} FROM {all}", name_list(columns.iter().map(|c| &c.name))))?)
-        } else if let Some(schema) = declared_schema(table)
-            && self.session.describe(&table.name).await?.is_none()
-        {
-            Relation::Empty(schema.all().cloned().collect())
+        } else if let Some(relation) = self.as_declared(table).await? {
+            relation
         } else {
             return Ok(());
         };

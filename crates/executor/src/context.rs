@@ -1,6 +1,6 @@
 //! What the steps of one task or command share: its session, and ways to say SQL to it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -9,6 +9,7 @@ use terrace_catalog::Project;
 use terrace_engine::{BatchSource, Relation, Session, Value};
 use terrace_sql::{Query, TableName, quote_name};
 
+use crate::folders::Waiting;
 use crate::{Accept, Result, Warehouse};
 
 /// No stored table can be here: a query that named it would have been refused.
@@ -19,9 +20,13 @@ pub struct Context<'a> {
     pub project: &'a Project,
     pub session: &'a dyn Session,
     pub accept: Option<&'a Accept>,
+    /// Statements are planned, and no file is opened or written.
+    pub is_dry: bool,
     notes: Mutex<Vec<String>>,
     names: AtomicUsize,
     externals: Mutex<Externals>,
+    shaped: Mutex<HashSet<TableName>>,
+    folders: Mutex<Waiting>,
 }
 
 /// The files of external tables that were opened, by table and filled path.
@@ -34,9 +39,12 @@ impl<'a> Context<'a> {
             project: &warehouse.project,
             session,
             accept: None,
+            is_dry: false,
             notes: Mutex::default(),
             names: AtomicUsize::default(),
             externals: Mutex::default(),
+            shaped: Mutex::default(),
+            folders: Mutex::default(),
         }
     }
 
@@ -54,6 +62,15 @@ impl<'a> Context<'a> {
 
     pub fn externals(&self) -> MutexGuard<'_, Externals> {
         self.externals.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The tables and views whose columns a script has settled, so that their DDL is not applied over them.
+    pub fn shaped(&self) -> MutexGuard<'_, HashSet<TableName>> {
+        self.shaped.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn folders(&self) -> MutexGuard<'_, Waiting> {
+        self.folders.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn fresh_name(&self) -> TableName {

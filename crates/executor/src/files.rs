@@ -26,8 +26,6 @@ pub async fn open(
     expected: Expected,
 ) -> Result<Arc<dyn BatchSource>> {
     let options = terrace_connect::Files {
-        root: project.root.clone(),
-        pattern: files.glob(variables)?,
         format: files.format.map(|format| match format {
             FileFormat::Delimited => Format::Delimited,
             FileFormat::TextFile => Format::TextFile,
@@ -38,11 +36,31 @@ pub async fn open(
         header: files.header,
         encoding: files.encoding,
         null_value: files.null_value.clone(),
+        ..options(project, files.glob(variables)?, expected)
+    };
+    blocking(move || terrace_connect::open(&options)).await
+}
+
+/// With nothing said about how the files are written.
+pub fn options(project: &Project, pattern: String, expected: Expected) -> terrace_connect::Files {
+    terrace_connect::Files {
+        root: project.root.clone(),
+        pattern,
+        format: None,
+        delimiter: None,
+        header: None,
+        encoding: None,
+        null_value: None,
         zone: project.timezone,
         known: expected.columns,
         declared: expected.declared,
         optional: expected.optional,
-    };
-    let opened = tokio::task::spawn_blocking(move || terrace_connect::open(&options)).await;
+    }
+}
+
+pub async fn blocking<T: Send + 'static>(
+    open: impl FnOnce() -> terrace_engine::Result<T> + Send + 'static,
+) -> Result<T> {
+    let opened = tokio::task::spawn_blocking(open).await;
     Ok(opened.map_err(|cause| Diagnostic::new(format!("internal error while opening files: {cause}")))??)
 }

@@ -23,6 +23,8 @@ const BEFORE: &str = "before";
 const CHECKED: &str = "checked";
 const REVISION: &str = "revision";
 const CREATED_BY: &str = "createdBy";
+const CHANGED_BY: &str = "changedBy";
+const REWRITTEN: &str = "rewritten";
 
 /// The value of `checked` once something other than its load has written a keyed table.
 pub const EDITED: &str = "edited";
@@ -48,6 +50,35 @@ pub struct History {
     pub revision: String,
     /// The task that made the table, by a load or by `CREATE TABLE … AS`.
     pub created_by: String,
+    /// By task.
+    pub changed_by: BTreeMap<String, Changed>,
+    /// The dates whose appended rows may have been rewritten, and so can no longer be told from others.
+    pub rewritten: BTreeSet<BatchDate>,
+}
+
+/// The runs of a script that edits a table.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Changed {
+    pub dates: BTreeSet<BatchDate>,
+    pub last: Option<BatchDate>,
+    /// The version that the last started from; none if there was no table.
+    pub before: Option<u64>,
+    /// The version that it published.
+    pub after: u64,
+}
+
+/// The fields of [`Changed`], in order.
+type WrittenChange = (String, Option<String>, Option<u64>, u64);
+
+impl Changed {
+    fn read((dates, last, before, after): WrittenChange, calendar: &Calendar) -> Result<Self, String> {
+        let last = last.map(|date| calendar.parse(&date)).transpose()?;
+        Ok(Self { dates: read_dates(&dates, calendar)?, last, before, after })
+    }
+
+    fn written(&self) -> WrittenChange {
+        (write_dates(&self.dates), self.last.map(|date| date.to_string()), self.before, self.after)
+    }
 }
 
 impl History {
@@ -63,6 +94,7 @@ impl History {
         let text = |key: &str| properties.get(key).map_or("", String::as_str);
         let given = |key: &str| Some(text(key)).filter(|text| !text.is_empty());
         let added: BTreeMap<String, String> = read_json(text(ADDED))?;
+        let changed_by: BTreeMap<String, WrittenChange> = read_json(text(CHANGED_BY))?;
         Ok(Self {
             loaded: read_dates(text(LOADED), calendar)?,
             holds: given(HOLDS).map(|date| calendar.parse(date)).transpose()?,
@@ -77,10 +109,16 @@ impl History {
             checked: text(CHECKED).to_owned(),
             revision: text(REVISION).to_owned(),
             created_by: text(CREATED_BY).to_owned(),
+            changed_by: changed_by
+                .into_iter()
+                .map(|(task, it)| Changed::read(it, calendar).map(|it| (task, it)))
+                .try_collect()?,
+            rewritten: read_dates(text(REWRITTEN), calendar)?,
         })
     }
 
-    fn written(&self) -> [(&'static str, String); 10] {
+    fn written(&self) -> [(&'static str, String); 12] {
+        let changed_by: BTreeMap<_, _> = self.changed_by.iter().map(|(task, it)| (task, it.written())).collect();
         [
             (LOADED, write_dates(&self.loaded)),
             (HOLDS, self.holds.iter().join("")),
@@ -92,6 +130,8 @@ impl History {
             (CHECKED, self.checked.clone()),
             (REVISION, self.revision.clone()),
             (CREATED_BY, self.created_by.clone()),
+            (CHANGED_BY, serde_json::json!(changed_by).to_string()),
+            (REWRITTEN, write_dates(&self.rewritten)),
         ]
     }
 }

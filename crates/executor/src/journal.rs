@@ -12,6 +12,7 @@ use terrace_sql::Diagnostic;
 use terrace_store::{BatchId, Change, RunStatus, Store, TaskRecord};
 use uuid::Uuid;
 
+use crate::folders::Delivery;
 use crate::{Result, Warehouse};
 
 #[derive(Clone)]
@@ -40,6 +41,7 @@ pub struct Start {
 pub enum Published {
     ByTask(Vec<TaskRecord>),
     ByHand { changes: Vec<Change> },
+    WithFolders { tables: Box<Published>, folders: Vec<Delivery> },
 }
 
 impl OpenRun {
@@ -50,6 +52,10 @@ impl OpenRun {
 }
 
 impl Published {
+    pub fn with_folders(self, folders: &[Delivery]) -> Self {
+        if folders.is_empty() { self } else { Self::WithFolders { tables: Box::new(self), folders: folders.to_vec() } }
+    }
+
     /// From this text [`Journal::record_publish`] can make the records at any later time.
     pub fn receipt_text(&self) -> String {
         serde_json::json!(self).to_string()
@@ -105,7 +111,17 @@ impl Journal {
     pub async fn record_publish(&self, receipt: &Receipt) -> Result<()> {
         let published = serde_json::from_str(&receipt.record)
             .map_err(|cause| Diagnostic::new(format!("the receipt of publish {} is damaged: {cause}", receipt.id)))?;
+        self.record(published, receipt).await?;
+        Ok(self.warehouse.engine.acknowledge(receipt).await?)
+    }
+
+    async fn record(&self, published: Published, receipt: &Receipt) -> Result<()> {
         match published {
+            Published::WithFolders { tables, folders } => {
+                // A folder that cannot be written must not stop every later command. Its own run reports it.
+                folders.iter().for_each(|delivery| _ = delivery.make(&self.warehouse.project));
+                Box::pin(self.record(*tables, receipt)).await?;
+            }
             Published::ByTask(records) => {
                 for record in records {
                     let record = TaskRecord { written: receipt.versions.clone(), ..record };
@@ -116,7 +132,7 @@ impl Journal {
                 self.store.record_changes(&changes, &receipt.versions).await?;
             }
         }
-        Ok(self.warehouse.engine.acknowledge(receipt).await?)
+        Ok(())
     }
 }
 
@@ -133,7 +149,7 @@ pub fn prepare_state_folder(project: &Project) -> Result<()> {
     fs::create_dir_all(&project.state).and_then(|()| fs::write(&ignore, "*\n")).map_err(cannot_write(&ignore))
 }
 
-fn cannot_write(path: &Path) -> impl Fn(std::io::Error) -> Diagnostic {
+pub fn cannot_write(path: &Path) -> impl Fn(std::io::Error) -> Diagnostic {
     move |cause| {
         Diagnostic::new(format!("cannot write {}: {cause}", path.display()))
             .help("check the disk and the folder's permissions, or set `state` to another folder")

@@ -13,6 +13,7 @@ mod context;
 mod deadline;
 mod due;
 mod files;
+mod folders;
 mod history;
 mod inputs;
 mod journal;

@@ -7,6 +7,7 @@ use terrace_sql::{Diagnostic, Source, StatementKind};
 use terrace_store::Change;
 
 use crate::context::Context;
+use crate::folders::Delivery;
 use crate::journal::{Journal, Published, prepare_state_folder};
 use crate::script::{self, Runner};
 use crate::{Error, Result, Warehouse};
@@ -31,7 +32,7 @@ impl Warehouse {
 
         let reads = expand_views(project, statements.iter().flat_map(|statement| &statement.reads))?.tables;
         let writes: Vec<_> = statements.iter().flat_map(|it| &it.writes).map(|write| write.table.clone()).collect();
-        let publishes = !writes.is_empty();
+        let publishes = statements.iter().any(|statement| changed_by(statement).is_some());
         if publishes {
             prepare_state_folder(project)?;
         }
@@ -47,7 +48,9 @@ impl Warehouse {
         let rows = Runner::run_by_hand(&context, variables, &statements).await?;
         if publishes {
             let changes = context.changes_since(before).await?;
-            self.publish_by_hand(session, "query --write", changes).await?;
+            let folders = std::mem::take(&mut *context.folders());
+            drop(context);
+            self.publish_by_hand(session, "query --write", changes, &folders.hand_over()).await?;
         }
         Ok(rows)
     }
@@ -58,16 +61,29 @@ impl Warehouse {
         session: Box<dyn Session>,
         summary: &str,
         changes: Vec<Change>,
+        folders: &[Delivery],
     ) -> Result<()> {
         let needs_record = !changes.is_empty();
-        let receipt = session.publish(summary, &Published::ByHand { changes }.receipt_text()).await?;
-        if !needs_record {
-            return Ok(self.engine.acknowledge(&receipt).await?);
+        let receipt =
+            session.publish(summary, &Published::ByHand { changes }.with_folders(folders).receipt_text()).await?;
+        let delivered: Vec<_> = folders.iter().map(|delivery| delivery.make(&self.project)).collect();
+        if needs_record {
+            // Opening it records the receipt. If that fails, the receipt waits for the next command.
+            _ = Journal::open(self).await;
+        } else {
+            self.engine.acknowledge(&receipt).await?;
         }
-        // Opening it records the receipt. If that fails, the receipt waits for the next command.
-        _ = Journal::open(self).await;
-        Ok(())
+        delivered.into_iter().collect()
     }
+}
+
+/// The first stored table or folder that a statement writes.
+fn changed_by(statement: &ResolvedStatement) -> Option<String> {
+    let folder = match &statement.kind {
+        StatementKind::Insert(inserts) => inserts.iter().find_map(|insert| insert.directory.clone()),
+        _ => None,
+    };
+    statement.writes.first().map(|write| write.table.to_string()).or(folder)
 }
 
 fn check(statements: &[ResolvedStatement], options: QueryOptions) -> Result<()> {
@@ -76,8 +92,8 @@ fn check(statements: &[ResolvedStatement], options: QueryOptions) -> Result<()> 
     }
     for (position, statement) in statements.iter().enumerate() {
         let refuse = |message: String, help: &str| Err(Diagnostic::new(message).at(statement.span.clone()).help(help));
-        if let Some(write) = statement.writes.first().filter(|_| !options.write) {
-            return refuse(format!("this statement changes {}, and `query` only reads", write.table), "add --write");
+        if let Some(changed) = changed_by(statement).filter(|_| !options.write) {
+            return refuse(format!("this statement changes {changed}, and `query` only reads"), "add --write");
         }
         let mut later_reads = statements[position + 1..].iter().flat_map(|later| &later.reads);
         if let StatementKind::CreateView(create) = &statement.kind

@@ -27,6 +27,6 @@ impl Warehouse {
         let before = context.contents(std::slice::from_ref(table)).await?;
         session.restore(table, version).await?;
         let changes = context.changes_since(before).await?;
-        Ok(self.publish_by_hand(session, &format!("restore of version {version}"), changes).await?)
+        Ok(self.publish_by_hand(session, &format!("restore of version {version}"), changes, &[]).await?)
     }
 }

@@ -66,8 +66,10 @@ impl<'a> Waits<'a> {
             task.writes.iter().for_each(|write| writers.entry(&write.table).or_default().push((index, write)));
             graph.add_node(());
         }
-        let (firm, wishes): (Vec<_>, Vec<_>) =
-            reads(tasks, &writers).chain(appends(&writers)).chain(folders::edges(tasks)).partition(|edge| is_firm(tasks, edge));
+        let (firm, wishes): (Vec<_>, Vec<_>) = reads(tasks, &writers)
+            .chain(appends(&writers))
+            .chain(folders::edges(tasks))
+            .partition(|edge| is_firm(tasks, edge));
         for (first, then, reason) in firm {
             tie(&mut graph, (first, then, reason));
         }
@@ -169,11 +171,9 @@ fn reads_of_unfilled_names<'a>(tasks: &'a [Task], writers: &Writers<'a>) -> Vec<
 
 /// Rows that were added or changed first would be lost to the overwrite, and those added last would miss the change.
 fn appends<'a>(writers: &Writers<'a>) -> impl Iterator<Item = Edge<'a>> {
-    overlaps(writers).filter(|((_, first), (_, then))| must_precede(first, then)).map(
-        |((first, _), (then, write))| {
-            (first, then, Reason { adds: true, table: &write.table, span: &write.span, rule: None })
-        },
-    )
+    overlaps(writers).filter(|((_, first), (_, then))| must_precede(first, then)).map(|((first, _), (then, write))| {
+        (first, then, Reason { adds: true, table: &write.table, span: &write.span, rule: None })
+    })
 }
 
 /// The pairs of writes, both ways round, by which different tasks may touch one partition.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use globset::Glob;
 use terrace_sql::limits::with_stack;
 use terrace_sql::{
-    Alteration, Change, Diagnostic, Dialect, Query, Script, Show, Source, Span, Statement, StatementKind, TableName, TableRef,
-    Variables, parse_script,
+    Alteration, Change, Diagnostic, Dialect, Query, Script, Show, Source, Span, Statement, StatementKind, TableName,
+    TableRef, Variables, parse_script,
 };
 
 use crate::Read;
@@ -178,7 +178,8 @@ impl Effects<'_> {
                     let name = Temporaries::table_name(&create.table.name);
                     self.temporaries.create(&mut create.table, name);
                 }
-                let effect = if create.query.is_some() || create.or_replace { Effect::Overwrite } else { Effect::Declare };
+                let effect =
+                    if create.query.is_some() || create.or_replace { Effect::Overwrite } else { Effect::Declare };
                 self.note(&create.table, effect, Vec::new());
                 resolved?;
             }

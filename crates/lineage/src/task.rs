@@ -149,7 +149,9 @@ fn moves_rows(statement: &ResolvedStatement) -> bool {
     match &statement.kind {
         // Its target is temporary.
         StatementKind::Insert(inserts) if inserts.iter().all(|insert| crate::is_temporary(&insert.table.name)) => false,
-        StatementKind::Change(_) | StatementKind::LoadData(_) | StatementKind::Rename(_) => !statement.writes.is_empty(),
+        StatementKind::Change(_) | StatementKind::LoadData(_) | StatementKind::Rename(_) => {
+            !statement.writes.is_empty()
+        }
         // Nobody can say what it would have done.
         StatementKind::Invalid(_) => true,
         kind => kind.writes_data(),

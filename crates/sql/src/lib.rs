@@ -38,8 +38,7 @@ pub use script::{Reading, parse_script, read_script, read_session, statement_ran
 pub use show::{Aspect, Listed, Show};
 pub use source::{Assembly, Source, Span};
 pub use statement::{
-    CreateTable, CreateView, Insert, LoadData, PartitionColumn, Refusal, Script, Statement,
-    StatementKind, TableRef,
+    CreateTable, CreateView, Insert, LoadData, PartitionColumn, Refusal, Script, Statement, StatementKind, TableRef,
 };
 pub use types::{Column, Schema, Type};
 pub use variables::{Filled, Variables, fill};

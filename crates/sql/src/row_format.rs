@@ -75,7 +75,8 @@ impl RowFormat {
             true => format!("STORED AS INPUTFORMAT {}", visible(name)),
             false => format!("STORED AS {}", name.to_uppercase()),
         });
-        let pairs: Vec<_> = self.properties.iter().map(|(key, it)| format!("{}={}", visible(key), visible(it))).collect();
+        let pairs: Vec<_> =
+            self.properties.iter().map(|(key, it)| format!("{}={}", visible(key), visible(it))).collect();
         let properties = (!pairs.is_empty()).then(|| format!("TBLPROPERTIES ({})", pairs.join(", ")));
         serde.chain(stored_as).chain(properties).collect()
     }

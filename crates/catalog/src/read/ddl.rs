@@ -35,7 +35,8 @@ pub(super) fn declared(scripts: &[Arc<Source>], variables: &Variables, mistakes:
         .flat_map_iter(|source| declarations(parse_script(source, variables)))
         .collect();
     let mut model = Model { declared: Declared::default(), as_created: BTreeMap::new(), mistakes };
-    let alters_view = |it: &&Declaration| matches!(&it.statement.kind, StatementKind::CreateView(it) if it.is_alteration);
+    let alters_view =
+        |it: &&Declaration| matches!(&it.statement.kind, StatementKind::CreateView(it) if it.is_alteration);
     let (last, first): (Vec<_>, Vec<_>) = declarations.iter().partition(alters_view);
     // DDL files run in no set order, so a statement about a table that is not yet known waits for it.
     let mut waiting: BTreeMap<&TableName, Vec<&Declaration>> = BTreeMap::new();

@@ -1,7 +1,5 @@
 //! Hive's delimited text, as `ROW FORMAT DELIMITED` describes it: cutting a line into values, and making one.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use chrono::{NaiveDate, NaiveDateTime};
 use serde_json::{Map, Value as Json};
 use terrace_engine::{Error, Numeral, Result, Value};
@@ -39,10 +37,17 @@ impl Delimiters {
             _ => given(&[RowFormat::FIELDS, "serialization.format"], '\u{1}'),
         };
         // Hive misspelled the key for years.
-        let (items, keys) = (given(&[RowFormat::ITEMS, "colelction.delim"], '\u{2}'), given(&[RowFormat::KEYS], '\u{3}'));
+        let (items, keys) =
+            (given(&[RowFormat::ITEMS, "colelction.delim"], '\u{2}'), given(&[RowFormat::KEYS], '\u{3}'));
         let levels: Vec<_> = [fields, items, keys].into_iter().chain(DEEPER.map(String::from)).collect();
-        if let Some(kind) = kinds.into_iter().find(|kind| levels_needed(kind) >= levels.len()) {
-            return Err(Error::Sql(format!("{kind} is nested too deeply for delimited text; use Parquet")));
+        for kind in kinds {
+            if has_binary(kind) {
+                return Err(Error::Sql(
+                    "binary in delimited text is not supported; use base64 strings, or Parquet".into(),
+                ));
+            } else if levels_needed(kind) >= levels.len() {
+                return Err(Error::Sql(format!("{kind} is nested too deeply for delimited text; use Parquet")));
+            }
         }
         let escape = format.get(RowFormat::ESCAPE).and_then(character);
         Ok(Self { levels, escape, null: format.get(RowFormat::NULL).unwrap_or("\\N").to_owned() })
@@ -96,8 +101,15 @@ impl Delimiters {
     fn unescaped(&self, text: &str) -> String {
         let Some(escape) = self.escape else { return text.to_owned() };
         let mut letters = text.chars();
-        std::iter::from_fn(|| letters.next().map(|it| if it == escape { letters.next().unwrap_or(it) } else { it }))
-            .collect()
+        let next = || match letters.next()? {
+            letter if letter != escape => Some(letter),
+            _ => Some(match letters.next() {
+                Some('n') => '\n',
+                Some('r') => '\r',
+                escaped => escaped.unwrap_or(escape),
+            }),
+        };
+        std::iter::from_fn(next).collect()
     }
 
     pub fn write_all<'v>(&self, values: impl IntoIterator<Item = &'v Value>, level: usize, line: &mut String) {
@@ -129,6 +141,15 @@ impl Delimiters {
     }
 }
 
+fn has_binary(kind: &Type) -> bool {
+    match kind {
+        Type::Array(element) => has_binary(element),
+        Type::Map(key, value) => has_binary(key) || has_binary(value),
+        Type::Struct(fields) => fields.iter().any(|(_, kind)| has_binary(kind)),
+        kind => *kind == Type::Binary,
+    }
+}
+
 fn levels_needed(kind: &Type) -> usize {
     match kind {
         Type::Array(element) => 1 + levels_needed(element),
@@ -148,15 +169,12 @@ pub(super) fn scalar(text: &str, kind: &Type, misfits: &mut u64) -> Json {
         Type::BigInt => integer::<i64>(text),
         Type::Boolean => keep(["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(text))),
         Type::Float | Type::Double => {
-            keep(Numeral::parse(text.trim()).is_some() || matches!(text, "NaN" | "Infinity" | "-Infinity"))
+            let digits = text.trim().strip_suffix(['d', 'D', 'f', 'F']).unwrap_or(text.trim());
+            keep(Numeral::parse(digits).is_some() || matches!(text, "NaN" | "Infinity" | "-Infinity"))
         }
-        Type::Decimal { .. } => keep(Numeral::parse(text.trim()).is_some()),
-        Type::Date => keep(NaiveDate::parse_from_str(text, "%Y-%m-%d").is_ok()),
+        Type::Decimal { .. } => keep(text == text.trim() && Numeral::parse(text).is_some()),
+        Type::Date => keep(text == text.trim() && NaiveDate::parse_from_str(text, "%Y-%m-%d").is_ok()),
         Type::Timestamp => keep(NaiveDateTime::parse_from_str(text.trim(), "%Y-%m-%d %H:%M:%S%.f").is_ok()),
-        Type::Binary => match BASE64_STANDARD.decode(text) {
-            Ok(bytes) => String::from_utf8(bytes).ok(),
-            Err(_) => keep(true),
-        },
         _ => keep(true),
     };
     *misfits += u64::from(read.is_none() && !text.is_empty());
@@ -166,6 +184,6 @@ pub(super) fn scalar(text: &str, kind: &Type, misfits: &mut u64) -> Json {
 /// A fraction is cut off.
 fn integer<T: std::str::FromStr + ToString>(text: &str) -> Option<String> {
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-    let whole = if whole.is_empty() && !fraction.is_empty() { "0" } else { whole };
+    let whole = if matches!(whole, "" | "-" | "+") && !fraction.is_empty() { "0" } else { whole };
     whole.parse::<T>().ok().filter(|_| fraction.bytes().all(|digit| digit.is_ascii_digit())).map(|it| it.to_string())
 }

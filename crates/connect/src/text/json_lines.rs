@@ -81,7 +81,7 @@ impl RowReader for Rows {
     }
 }
 
-fn not_an_object(line: &str, error: &serde_json::Error) -> String {
+pub(super) fn not_an_object(line: &str, error: &serde_json::Error) -> String {
     let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
     if rest.starts_with("NaN") || rest.starts_with("Infinity") {
         return "JSON has no bare NaN or Infinity; write null, or put the word in quotes".into();

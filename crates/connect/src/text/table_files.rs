@@ -52,7 +52,9 @@ impl TableFiles {
             FileKind::Csv if format.get("quoteChar").is_some_and(|quote| quote != "\"") => {
                 return Err(Error::Sql("a quoteChar other than \" is not supported; requote the file".into()));
             }
-            FileKind::Csv => Syntax::Csv(format.get("separatorChar").and_then(|it| it.chars().next()).unwrap_or(',').into()),
+            FileKind::Csv => {
+                Syntax::Csv(format.get("separatorChar").and_then(|it| it.chars().next()).unwrap_or(',').into())
+            }
             _ => Syntax::Delimited(Delimiters::of(format, options.known.iter().map(|column| &column.kind))?),
         };
         let count = |key: &str| {
@@ -76,7 +78,9 @@ impl TableFiles {
     fn records(&self, file: Arc<DataFile>) -> Result<Stream<Record>> {
         let mut all = if let Syntax::Csv(separator) = &self.syntax {
             let mut records = Records::open(&file, Format::Delimited, separator, &self.options)?;
-            until_error(move || Ok(records.advance()?.then(|| (records.line, records.fields.iter().map_into().collect()))))
+            until_error(move || {
+                Ok(records.advance()?.then(|| (records.line, records.fields.iter().map_into().collect())))
+            })
         } else {
             let mut lines = Lines::new(Utf8Reader::open(&file, self.options.encoding)?);
             until_error(move || Ok(lines.next(&file)?.map(|(number, line)| (number, vec![line.to_owned()]))))
@@ -95,7 +99,8 @@ impl TableFiles {
     /// Fields that are missing are NULL, and those beyond the last column are left out. Both count as misfits.
     fn cells(&self, fields: &[String], misfits: &mut u64) -> Result<Vec<Json>, String> {
         let known = &self.options.known;
-        let is_uneven = |found: usize, last: &str| found != known.len() && (found != known.len() + 1 || !last.is_empty());
+        let is_uneven =
+            |found: usize, last: &str| found != known.len() && (found != known.len() + 1 || !last.is_empty());
         Ok(match (&self.syntax, fields) {
             (Syntax::Json, [line]) if line.trim().is_empty() => Vec::new(),
             (Syntax::Json, [line]) => {
@@ -120,7 +125,10 @@ impl TableFiles {
         let arrays = columns.clone().filter_map(|column| {
             let text = chunk.columns.get(&column.name)?.as_ref()?.typed(&as_text(&column.kind), zone);
             let typed = text.and_then(|text| convert(&text, &column.kind, Fit::Rounded, zone));
-            Some(typed.map_err(|misfit| self.options.misfit(file, Place::Line(chunk.lines[misfit.row]), column, &misfit)))
+            Some(
+                typed
+                    .map_err(|misfit| self.options.misfit(file, Place::Line(chunk.lines[misfit.row]), column, &misfit)),
+            )
         });
         let rows = RecordBatchOptions::new().with_row_count(Some(chunk.lines.len()));
         RecordBatch::try_new_with_options(arrow_schema(columns), arrays.try_collect()?, &rows)
@@ -151,7 +159,8 @@ impl BatchSource for TableFiles {
             while !chunk.is_full()
                 && let Some((line, fields)) = records.next().transpose()?
             {
-                let cells = source.cells(&fields, &mut misfits).map_err(|cause| file.error(Place::Line(line), cause))?;
+                let cells =
+                    source.cells(&fields, &mut misfits).map_err(|cause| file.error(Place::Line(line), cause))?;
                 for (column, cell) in cells.iter().enumerate() {
                     match cell {
                         Json::Null => {}

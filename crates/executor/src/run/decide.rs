@@ -112,7 +112,7 @@ impl Driver<'_> {
         let warehouse = &self.run.warehouse;
         let session = warehouse.engine.begin(Access::default()).await?;
         let context = Context::new(warehouse, session.as_ref());
-        for write in task.writes.iter().filter(|write| write.effect != Effect::Drop) {
+        for write in task.writes.iter().filter(|write| !matches!(write.effect, Effect::Drop | Effect::Move)) {
             if context.history(&write.table).await?.latest().is_none_or(|latest| latest < date) {
                 return Ok(false);
             }

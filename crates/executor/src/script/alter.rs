@@ -52,7 +52,7 @@ impl Runner<'_> {
     async fn alter_columns(&mut self, name: &TableName, change: &Alteration) -> Result<()> {
         let before = self.stored_schema(name).await?;
         // A script's ALTER is part of the table's DDL, and runs again on every date.
-        if let Some(problem) = mistake(change, &before, self.task.is_some()) {
+        if let Some(problem) = mistake(change, &before, self.task.is_some() && !self.made.contains(name)) {
             let columns = before.columns.iter().map(|column| &column.name).join(", ");
             return Err(Diagnostic::new(format!("{name} {problem}")).help(format!("its columns are {columns}")));
         }
@@ -138,9 +138,12 @@ impl Runner<'_> {
     ) -> Result<()> {
         let schema = self.shape(table).await?;
         [old, new].iter().try_for_each(|values| whole_partition(table, &schema, values))?;
-        let shown = |values: &[(String, String)]| values.iter().map(|(name, value)| format!("{name}={value}")).join("/");
+        let shown =
+            |values: &[(String, String)]| values.iter().map(|(name, value)| format!("{name}={value}")).join("/");
         if self.context.any(&within(table, &schema, new)?).await? {
-            return Err(Diagnostic::new(format!("{table} has a partition {} already", shown(new))).help("drop it first"));
+            return Err(
+                Diagnostic::new(format!("{table} has a partition {} already", shown(new))).help("drop it first")
+            );
         }
         let columns = name_list(schema.columns.iter().map(|column| &column.name));
         let rows = Query::parse(&format!("SELECT {columns} FROM {}", within(table, &schema, old)?))?;
@@ -199,10 +202,11 @@ fn mistake(change: &Alteration, schema: &Schema, may_repeat: bool) -> Option<Str
             names.iter().find_map(|name| fixed(name).or(missing(name).filter(|_| !may_repeat)))
         }
         Alteration::ChangeColumn { old, new, place } => {
-            let misplaced = if let Some(ColumnPlace::After(name)) = place { missing(name).or(fixed(name)) } else { None };
+            let misplaced =
+                if let Some(ColumnPlace::After(name)) = place { missing(name).or(fixed(name)) } else { None };
             let unfit = match old {
                 None => clashing(new).or(fixed(&new.name)),
-                Some(old) if !has(old) && may_repeat && has(&new.name) => return None,
+                Some(old) if may_repeat && *old != new.name && has(&new.name) => return None,
                 Some(old) if *old != new.name && has(old) && has(&new.name) => {
                     Some(format!("has a column `{}` already", new.name))
                 }

@@ -150,7 +150,9 @@ impl<'a> Plan<'a> {
 
     fn added(&self) -> Result<Option<String>> {
         let joined = self.joined().filter(|_| !self.clauses(true).is_empty());
-        joined.map(|(source, on)| self.outcome(&format!("{source} LEFT ANTI JOIN {} ON {on}", self.target), true)).transpose()
+        joined
+            .map(|(source, on)| self.outcome(&format!("{source} LEFT ANTI JOIN {} ON {on}", self.target), true))
+            .transpose()
     }
 
     /// The table's columns for each of `rows` that is not deleted, by the first clause that fits it.
@@ -175,13 +177,18 @@ impl<'a> Plan<'a> {
             let value = if branches.is_empty() { format!("v{at}") } else { format!("CASE {branches}ELSE v{at} END") };
             outer.push(format!("{value} AS c{at}"));
         }
-        Ok(format!("SELECT {} FROM (SELECT {} FROM {rows}) AS both_ways WHERE chosen >= 0", outer.join(", "), inner.join(", ")))
+        Ok(format!(
+            "SELECT {} FROM (SELECT {} FROM {rows}) AS both_ways WHERE chosen >= 0",
+            outer.join(", "),
+            inner.join(", ")
+        ))
     }
 
     /// For each column of the table, the value that the clause gives it.
     fn assigned(&self, when: &When) -> Result<Vec<Option<String>>> {
         let (table, names) = (&self.change.table.name, self.schema.all().map(|column| &column.name).collect_vec());
-        let refuse = |message| Err(Diagnostic::new(message).help(format!("its columns are {}", names.iter().join(", "))));
+        let refuse =
+            |message| Err(Diagnostic::new(message).help(format!("its columns are {}", names.iter().join(", "))));
         match &when.values {
             None => Ok(vec![None; names.len()]),
             Some(Values::OfSource) => {

@@ -1,8 +1,8 @@
-//! Statements that make tables and views, or add columns.
+//! Statements that make and drop tables and views.
 
 use terrace_engine::{Error, Insert, Relation};
-use terrace_lineage::{is_temporary, with_columns};
-use terrace_sql::{Column, CreateTable, CreateView, Diagnostic, Query, Schema, TableName};
+use terrace_lineage::{Read, is_temporary, with_columns};
+use terrace_sql::{Column, CreateTable, CreateView, Diagnostic, Query, RowFormat, Schema, TableName, TableRef};
 
 use super::Runner;
 use crate::Result;
@@ -18,36 +18,62 @@ impl Runner<'_> {
             ))
             .help("declare the table in a .sql file, and give it `external: {path: …}` in its YAML"));
         }
-        let exists = context.session.describe(name).await?.is_some();
+        if self.views.contains_key(name) {
+            return Err(Diagnostic::new(format!("{name} is a view")).help("give the table another name"));
+        }
+        if create.or_replace {
+            context.shaped().remove(name);
+        }
+        let exists = !create.or_replace && context.session.describe(name).await?.is_some();
         if exists && create.if_not_exists {
             return Ok(());
         }
         // A task runs on every date: its CREATE TABLE declares, and its CREATE TABLE … AS replaces its own last result.
-        let task = self.task.filter(|_| !self.shaped.contains(name) && !is_temporary(name));
+        let task = self.task.filter(|_| !context.shaped().contains(name) && !is_temporary(name));
         let created_by = context.history(name).await?.created_by;
         if exists && !task.is_some_and(|task| query.is_none() || task.name == created_by) {
             return Err(Diagnostic::new(format!("{name} exists already")).help(format!(
                 "write DROP TABLE IF EXISTS {name} before this to replace it, or IF NOT EXISTS to keep it"
             )));
         }
+        let mut format = match &create.like {
+            Some(like) => self.format_of(&like.name).await?,
+            None => RowFormat::default(),
+        };
+        format.update(&create.format);
         match query {
             Some(query) => self.create_from(create, query).await?,
-            None if exists => _ = self.shape(name).await?,
+            // Its ALTER comes first, and the DDL after that.
+            None if exists && self.altered.contains(name) => return Ok(()),
+            None if exists => return self.shape(name).await.map(drop),
             None => {
-                let declared = context.project.tables.get(name).filter(|_| task.is_some()).and_then(declared_schema);
+                let table = context.project.tables.get(name).filter(|_| task.is_some() && !self.altered.contains(name));
+                let declared = table.and_then(declared_schema);
+                format = table.filter(|_| declared.is_some()).map_or(format, |table| table.format.clone());
                 let schema = match &create.like {
-                    Some(like) => self.schema_of(&like.name).await?,
+                    Some(like) => self.model_schema(like).await?,
                     None => declared.unwrap_or_else(|| create.schema.clone()),
                 };
+                context.session.drop_table(name).await?;
                 context.session.set_schema(name, &schema).await?;
             }
         }
-        self.shaped.insert(name.clone());
-        Ok(())
+        context.shaped().insert(name.clone());
+        self.made.insert(name.clone());
+        self.set_format(name, format).await
+    }
+
+    /// The columns that `LIKE` copies.
+    async fn model_schema(&self, model: &TableRef) -> Result<Schema> {
+        self.context.bind(&[Read::new(&model.name, &model.span)], &self.variables).await?;
+        let mut schema = self.visible_schema(&model.name).await?;
+        schema.columns.iter_mut().for_each(|column| column.kind = storable(&column.kind));
+        Ok(schema)
     }
 
     async fn create_from(&mut self, create: &CreateTable, query: Query) -> Result<()> {
         let (context, name) = (self.context, &create.table.name);
+        let reads_itself = create.or_replace || self.inputs.contains(name);
         let found = context.session.columns(&query).await.map_err(|error| context.explain(error))?;
         let mut columns: Vec<_> =
             found.iter().map(|column| Column::new(&column.name, storable(&column.kind))).collect();
@@ -66,6 +92,11 @@ impl Runner<'_> {
         } else {
             (create.schema.clone(), query)
         };
+        // The query may read the table that it replaces.
+        let rows = match context.session.describe(name).await? {
+            Some(_) if reads_itself => self.kept(&rows).await?,
+            _ => rows,
+        };
         context.session.drop_table(name).await?;
         context.session.set_schema(name, &schema).await?;
         self.inserted += context.session.insert(Insert::append(name, &rows)).await?;
@@ -73,8 +104,8 @@ impl Runner<'_> {
         context.remember(name, |history| history.created_by = task).await
     }
 
-    pub(super) async fn create_view(&self, create: &CreateView, query: Query) -> Result<()> {
-        let session = self.context.session;
+    pub(super) async fn create_view(&mut self, create: &CreateView, query: Query) -> Result<()> {
+        let (session, name) = (self.context.session, &create.view.name);
         if self.task.is_none() && self.context.project.views.contains_key(&create.view.name) {
             return Err(Diagnostic::new(format!("the project defines {} already", create.view.name))
                 .help("change it in its .sql file, or choose another name"));
@@ -82,42 +113,46 @@ impl Runner<'_> {
         if session.describe(&create.view.name).await?.is_some() {
             return Err(Diagnostic::new(format!("{} is a table", create.view.name)).help("give the view another name"));
         }
-        let exists = self.context.columns(&create.view.name).await.is_ok();
-        if exists && create.if_not_exists {
+        let is_own = self.views.contains_key(name);
+        if is_own && create.if_not_exists {
             return Ok(());
+        } else if is_own && !create.or_replace && !create.temporary {
+            return Err(Diagnostic::new(format!("{name} exists already")).help("write CREATE OR REPLACE VIEW"));
+        } else if create.is_alteration && !is_own && !self.context.project.views.contains_key(name) {
+            return Err(Diagnostic::new(format!("there is no view {name}")).help("write CREATE VIEW"));
         }
         let query = with_columns(query, &create.columns)?;
-        Ok(session.define(&create.view.name, Relation::View(query)).await?)
+        self.views.insert(name.clone(), query.clone());
+        self.context.shaped().insert(name.clone());
+        Ok(session.define(name, Relation::View(query)).await?)
     }
 
-    pub(super) async fn add_columns(&mut self, name: &TableName, columns: &[Column]) -> Result<()> {
-        let mut schema = self.shape(name).await?;
-        for column in columns {
-            match schema.column(&column.name) {
-                None => schema.columns.push(column.clone()),
-                // A script's ALTER is part of the table's DDL, and runs again on every date.
-                Some(present) if present.kind == column.kind => {}
-                Some(present) => {
-                    let message = format!("{name} has a column `{}` already, of type {}", column.name, present.kind);
-                    return Err(Diagnostic::new(message).help("give the new column another name"));
-                }
-            }
+    pub(super) async fn drop_table(&mut self, name: &TableName) -> Result<()> {
+        // Spark's DROP TABLE takes a temporary view too.
+        if self.views.contains_key(name) && is_temporary(name) {
+            return self.drop_view(name).await;
+        } else if self.views.contains_key(name) {
+            return Err(Diagnostic::new(format!("{name} is a view")).help("write DROP VIEW"));
         }
-        self.context.reshape(name, &schema).await
+        self.context.shaped().remove(name);
+        self.formats.remove(name);
+        Ok(self.context.session.drop_table(name).await?)
+    }
+
+    pub(super) async fn drop_view(&mut self, name: &TableName) -> Result<()> {
+        if self.views.remove(name).is_none() && self.task.is_none() && self.context.project.views.contains_key(name) {
+            return Err(Diagnostic::new(format!("the project defines {name}")).help("remove it from its .sql file"));
+        }
+        Ok(self.context.session.define(name, Relation::Absent).await?)
     }
 
     /// Makes a table that is about to be written agree with its DDL, and returns its columns.
     pub(super) async fn shape(&mut self, name: &TableName) -> Result<Schema> {
         let declared = self.context.project.tables.get(name).and_then(declared_schema);
-        if let Some(declared) = declared.filter(|_| self.shaped.insert(name.clone())) {
+        if let Some(declared) = declared.filter(|_| self.context.shaped().insert(name.clone())) {
             self.context.reshape(name, &declared).await?;
         }
-        self.schema_of(name).await
-    }
-
-    async fn schema_of(&self, name: &TableName) -> Result<Schema> {
         let stored = self.context.session.describe(name).await?.map(|stored| stored.schema);
-        let schema = stored.or_else(|| self.context.project.tables.get(name).and_then(declared_schema));
-        schema.ok_or_else(|| self.context.explain(Error::NoSuchTable(name.clone())))
+        stored.ok_or_else(|| self.context.explain(Error::NoSuchTable(name.clone())))
     }
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use terrace_engine::{Insert, WriteMode};
-use terrace_sql::{Diagnostic, Query, Schema, TableName, quote_name, quote_text};
+use terrace_sql::{Column, Diagnostic, Query, Schema, TableName, quote_name, quote_text};
 
 use super::Runner;
 use crate::Result;
@@ -12,12 +12,13 @@ impl Runner<'_> {
     /// The queries of `FROM t INSERT … INSERT …` all see the tables as they were before it, so the later ones run first.
     pub(super) async fn insert_all(&mut self, inserts: &[terrace_sql::Insert], mut queries: Vec<Query>) -> Result<()> {
         for query in queries.iter_mut().skip(1) {
-            let width = self.context.session.columns(query).await.map_err(|error| self.context.explain(error))?.len();
-            let kept = self.context.cache(&by_position("*", query, width)).await?;
-            *query = Query::parse(&format!("SELECT * FROM {}", kept.quoted()))?;
+            *query = self.kept(query).await?;
         }
         for (insert, query) in inserts.iter().zip(queries) {
-            self.insert(insert, query).await?;
+            match &insert.directory {
+                Some(path) => self.export(path, &insert.format, &query).await?,
+                None => self.insert(insert, query).await?,
+            }
         }
         Ok(())
     }
@@ -29,21 +30,48 @@ impl Runner<'_> {
         let partition: Vec<_> =
             insert.partition.iter().filter_map(|it| Some((it.name.clone(), it.value.clone()?))).collect();
         if insert.if_not_exists {
-            let given = partition.iter().map(|(name, value)| format!("{} = {}", quote_name(name), quote_text(value)));
-            let condition = given.chain(["true".to_owned()]).join(" AND ");
-            if context.any(&format!("{} WHERE {condition}", table.quoted())).await? {
+            if context.any(&within(table, &schema, &partition)?).await? {
                 return Ok(());
             }
         }
         if !insert.columns.is_empty() {
             query = in_table_order(insert, &schema, &partition, &query)?;
         }
+        self.write(table, &partition, &query, insert.overwrite).await
+    }
+
+    /// Runs a query now, and returns one for the same rows.
+    pub(super) async fn kept(&self, query: &Query) -> Result<Query> {
+        let width = self.context.session.columns(query).await.map_err(|error| self.context.explain(error))?.len();
+        Query::parse(&format!("SELECT * FROM {}", self.context.cache(&by_position("*", query, width)).await?.quoted()))
+    }
+
+    pub(super) async fn write(
+        &mut self,
+        table: &TableName,
+        partition: &[(String, String)],
+        rows: &Query,
+        overwrite: bool,
+    ) -> Result<()> {
         let (mode, label) =
-            if insert.overwrite { (WriteMode::Overwrite, None) } else { (WriteMode::Append, self.label_for(table)) };
-        let written =
-            context.session.insert(Insert { partition: &partition, mode, label, ..Insert::append(table, &query) });
-        self.inserted += written.await.map_err(|error| context.explain(error))?;
+            if overwrite { (WriteMode::Overwrite, None) } else { (WriteMode::Append, self.label_for(table)) };
+        let written = self.context.session.insert(Insert { partition, mode, label, ..Insert::append(table, rows) });
+        self.inserted += written.await.map_err(|error| self.context.explain(error))?;
         Ok(())
+    }
+
+    /// Adds rows that the table had before. They lose the labels by which a rerun would have found them.
+    pub(super) async fn put_back(
+        &self,
+        table: &TableName,
+        partition: &[(String, String)],
+        rows: &Query,
+    ) -> Result<u64> {
+        let written = self.context.session.insert(Insert { partition, ..Insert::append(table, rows) }).await?;
+        if written > 0 {
+            self.context.remember(table, |history| history.rewritten.clone_from(&history.loaded)).await?;
+        }
+        Ok(written)
     }
 
     /// Removes every partition that has these values; with none, all rows.
@@ -56,8 +84,42 @@ impl Runner<'_> {
             .session
             .insert(Insert { partition, mode: WriteMode::Replace, ..Insert::append(table, &nothing) })
             .await?;
+        if self.context.session.describe(table).await?.is_some_and(|stored| stored.rows == 0) {
+            self.context.remember(table, |history| history.rewritten.clear()).await?;
+        }
         Ok(())
     }
+}
+
+/// A partition's value as SQL.
+pub(super) fn typed(value: &str, column: &Column) -> String {
+    format!("CAST({} AS {})", quote_text(value), column.kind)
+}
+
+pub(super) fn partition_column<'a>(table: &TableName, schema: &'a Schema, name: &str) -> Result<&'a Column> {
+    schema.partitions.iter().find(|column| column.name == name).ok_or_else(|| {
+        Diagnostic::new(format!("`{name}` is not a partition column of {table}")).help("see its PARTITIONED BY")
+    })
+}
+
+/// What follows FROM for the rows of the partitions that have these values.
+pub(super) fn within(table: &TableName, schema: &Schema, values: &[(String, String)]) -> Result<String> {
+    let mut sql = format!("{} WHERE true", table.quoted());
+    for (name, value) in values {
+        sql += &format!(" AND {} = {}", quote_name(name), typed(value, partition_column(table, schema, name)?));
+    }
+    Ok(sql)
+}
+
+/// Fails unless the values name exactly one partition, or the table has none.
+pub(super) fn whole_partition(table: &TableName, schema: &Schema, values: &[(String, String)]) -> Result<()> {
+    values.iter().try_for_each(|(name, _)| partition_column(table, schema, name).map(drop))?;
+    if values.len() == schema.partitions.len() {
+        return Ok(());
+    }
+    let clause = schema.partitions.iter().map(|column| format!("{} = '…'", column.name)).join(", ");
+    Err(Diagnostic::new(format!("each partition column of {table} needs a value here"))
+        .help(format!("write PARTITION ({clause})")))
 }
 
 /// Dynamic values are taken by position, so a clause that names them in another order would swap them in silence.

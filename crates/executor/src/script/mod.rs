@@ -1,14 +1,19 @@
 //! Runs resolved statements in a session: a task's script, or what `query` was given.
 
+mod alter;
+mod change;
 mod create;
+mod files;
 mod insert;
+mod rerun;
+mod show;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use terrace_catalog::{BatchDate, Strategy};
-use terrace_engine::{Relation, Rows};
-use terrace_lineage::{Effect, ResolvedStatement, Task, Write, expand_views, is_temporary};
-use terrace_sql::{Alteration, Diagnostic, Query, StatementKind, TableName, Variables};
+use terrace_engine::Rows;
+use terrace_lineage::{Effect, ResolvedStatement, Task, expand_views, is_temporary};
+use terrace_sql::{Alteration, Diagnostic, Query, RowFormat, StatementKind, TableName, Variables};
 
 use crate::Result;
 use crate::audit::Step;
@@ -24,22 +29,37 @@ pub struct Runner<'a> {
     label: String,
     /// The tables from which the task's writes take rows.
     inputs: HashSet<TableName>,
-    /// Tables whose columns the script has settled, so that their DDL is not applied over them.
-    shaped: HashSet<TableName>,
+    /// The tables whose columns the script changes, other than by adding some.
+    altered: HashSet<TableName>,
+    /// Those that it renames and then fills again.
+    refilled: HashSet<TableName>,
+    /// Those that it has created so far.
+    made: HashSet<TableName>,
+    views: HashMap<TableName, Query>,
+    formats: HashMap<TableName, RowFormat>,
+    /// The variables with what `SET` has given so far.
+    settings: Variables,
     inserted: u64,
 }
 
 pub fn temporary_tables(statements: &[ResolvedStatement]) -> Vec<TableName> {
     let created = statements.iter().filter_map(|statement| match &statement.kind {
         StatementKind::CreateTable(create) => Some(&create.table.name),
+        StatementKind::Rename(pairs) => pairs.first().map(|(_, new)| &new.name),
         _ => None,
     });
     created.filter(|name| is_temporary(name)).cloned().collect()
 }
 
+fn only_for_lineage() -> Diagnostic {
+    Diagnostic::new("this statement is read for lineage, and cannot be run")
+}
+
 impl<'a> Runner<'a> {
     fn new(context: &'a Context<'a>, variables: Variables, task: Option<&'a Task>, label: String) -> Self {
-        Self { context, variables, task, label, inputs: HashSet::new(), shaped: HashSet::new(), inserted: 0 }
+        let (inputs, altered, refilled, made, views, formats, inserted) = Default::default();
+        let settings = variables.clone();
+        Self { context, variables, task, label, inputs, altered, refilled, made, views, formats, settings, inserted }
     }
 
     pub async fn run_by_hand(
@@ -59,22 +79,14 @@ impl<'a> Runner<'a> {
     ) -> Result<()> {
         let mut runner =
             Self::new(context, context.project.variables(date), Some(task), format!("{date} {}", task.name));
-        let feeding = statements.iter().filter(|statement| !matches!(statement.kind, StatementKind::Query(_)));
+        let feeding = statements
+            .iter()
+            .filter(|statement| !matches!(statement.kind, StatementKind::Query(_) | StatementKind::Show(_)));
         let feeding = expand_views(context.project, feeding.flat_map(|statement| &statement.reads))?.tables;
         runner.inputs = feeding.into_iter().map(|read| read.table).collect();
-        for Write { table, effect, .. } in &task.writes {
-            let is_rerun = context.history(table).await?.loaded.contains(&date);
-            let is_appended = *effect == Effect::Append;
-            match runner.label_for(table) {
-                Some(label) if is_appended => _ = context.session.retract(table, label).await?,
-                None if is_rerun && (is_appended || context.batch_partition(table).await?.is_none()) => {
-                    context
-                        .note(format!("it reads {table}, so it builds on what its earlier run of this date put there"));
-                }
-                _ => {}
-            }
-        }
+        let edited = runner.undo_earlier_run(task, date, statements).await?;
         runner.run(statements).await?;
+        runner.remember_edits(task, edited).await?;
         context.conclude(&Vec::from_iter(task.outputs()), task.when, date, runner.inserted, steps).await
     }
 
@@ -83,7 +95,31 @@ impl<'a> Runner<'a> {
         (self.task.is_some() && !self.inputs.contains(table)).then_some(&self.label)
     }
 
+    fn look_ahead(&mut self, statements: &[ResolvedStatement]) {
+        let mut moved = HashSet::new();
+        for statement in statements {
+            if let StatementKind::AlterTable { table, change } = &statement.kind
+                && matches!(
+                    change,
+                    Alteration::ChangeColumn { .. } | Alteration::DropColumns(_) | Alteration::ReplaceColumns(_)
+                )
+            {
+                self.altered.insert(table.name.clone());
+            }
+            for write in &statement.writes {
+                match write.effect {
+                    Effect::Move => _ = moved.insert(&write.table),
+                    Effect::Overwrite | Effect::Append if moved.contains(&write.table) => {
+                        self.refilled.insert(write.table.clone());
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
     async fn run(&mut self, statements: &[ResolvedStatement]) -> Result<Rows> {
+        self.look_ahead(statements);
         let mut last = Rows::default();
         for statement in statements {
             last = self.execute(statement).await.map_err(|problem| match problem.span {
@@ -111,28 +147,23 @@ impl<'a> Runner<'a> {
                 self.create_table(create, create.query.as_ref().map(runnable).transpose()?).await?;
             }
             StatementKind::CreateView(create) => self.create_view(create, runnable(&create.query)?).await?,
-            StatementKind::DropTable { table, .. } => {
-                self.shaped.remove(&table.name);
-                context.session.drop_table(&table.name).await?;
-            }
-            StatementKind::DropView { view, .. } => context.session.define(&view.name, Relation::Absent).await?,
+            StatementKind::DropTable { table, .. } => self.drop_table(&table.name).await?,
+            StatementKind::DropView { view, .. } => self.drop_view(&view.name).await?,
             StatementKind::Truncate { table, partition } => self.clear(&table.name, partition).await?,
-            StatementKind::AlterTable { table, change: Alteration::AddColumns(columns) } => {
-                self.add_columns(&table.name, columns).await?;
-            }
-            StatementKind::AlterTable { table, change: Alteration::DropPartitions { partitions, .. } } => {
-                for partition in partitions {
-                    self.clear(&table.name, partition).await?;
+            StatementKind::AlterTable { table, change } => self.alter(&table.name, change).await?,
+            StatementKind::Rename(pairs) => {
+                for (old, new) in pairs {
+                    self.rename(&old.name, &new.name).await?;
                 }
             }
-            StatementKind::Use(_) | StatementKind::Set { .. } | StatementKind::NoOp => {}
+            StatementKind::Change(change) => self.change(change, &chains).await?,
+            StatementKind::LoadData(load) => self.load_data(load).await?,
+            StatementKind::Show(show) => return self.show(show, &chains).await,
+            StatementKind::Set { name, value } => self.settings.set(name, value),
+            StatementKind::Use(_) | StatementKind::NoOp => {}
             StatementKind::Unsupported(refusal) | StatementKind::Invalid(refusal) => return Err(refusal.error.clone()),
-            StatementKind::AlterTable { .. }
-            | StatementKind::Update(_)
-            | StatementKind::Delete(_)
-            | StatementKind::Rename(_)
-            | StatementKind::LoadFiles { .. } => {
-                return Err(Diagnostic::new("this statement is read for lineage, and cannot be run"));
+            StatementKind::Update(_) | StatementKind::Delete(_) | StatementKind::LoadFiles { .. } => {
+                return Err(only_for_lineage());
             }
         }
         for write in &statement.writes {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use terrace_catalog::BatchDate;
 use terrace_lineage::{Effect, ResolvedStatement, Task};
-use terrace_sql::{Diagnostic, StatementKind, TableName};
+use terrace_sql::{Alteration, Diagnostic, StatementKind, TableName};
 
 use super::Runner;
 use crate::Result;
@@ -11,6 +11,15 @@ use crate::history::Changed;
 
 /// What a script does to one table, in order.
 struct Doings<'a>(Vec<(Effect, &'a StatementKind)>);
+
+fn is_edit(kind: &StatementKind) -> bool {
+    matches!(
+        kind,
+        StatementKind::Change(_)
+            | StatementKind::Rename(_)
+            | StatementKind::AlterTable { change: Alteration::RenamePartition { .. }, .. }
+    )
+}
 
 impl<'a> Doings<'a> {
     fn of(table: &TableName, statements: &'a [ResolvedStatement]) -> Self {
@@ -21,7 +30,11 @@ impl<'a> Doings<'a> {
 
     /// Whether it works on the rows that it finds, so that only an earlier version can undo it.
     fn edits(&self) -> bool {
-        self.0.iter().any(|(_, kind)| matches!(kind, StatementKind::Change(_) | StatementKind::Rename(_)))
+        self.0.iter().any(|(_, kind)| is_edit(kind))
+    }
+
+    fn truncates(&self) -> bool {
+        self.0.iter().any(|(_, kind)| matches!(kind, StatementKind::Truncate { .. }))
     }
 
     /// Whether it adds rows or amounts without first clearing the way.
@@ -48,20 +61,25 @@ impl Runner<'_> {
         statements: &[ResolvedStatement],
     ) -> Result<Vec<(TableName, Changed)>> {
         let (context, mut edited) = (self.context, Vec::new());
+        let has_edits = statements.iter().any(|statement| is_edit(&statement.kind) && !statement.writes.is_empty());
+        let has_inputs = self.has_inputs_of(task, date).await?;
         for table in task.writes.iter().map(|write| &write.table).unique() {
             let (doings, history) = (Doings::of(table, statements), context.history(table).await?);
-            let note = || context.note(format!("it reads {table}, so it builds on what its earlier run of this date put there"));
-            if doings.edits() {
+            let note = || {
+                context.note(format!("it reads {table}, so it builds on what its earlier run of this date put there"))
+            };
+            // An input that the script uses up must come back along with the tables that it went into.
+            if doings.edits() || self.inputs.contains(table) && (has_edits || doings.truncates()) {
                 let version = context.session.describe(table).await?.and_then(|stored| stored.version);
                 let mut changed = history.changed_by.get(&task.name).cloned().unwrap_or_default();
-                if changed.last == Some(date) && version == Some(changed.after) {
+                if has_inputs && changed.last == Some(date) && version == Some(changed.after) {
                     match changed.before {
                         Some(before) => context.session.restore(table, before).await?,
                         None => context.session.drop_table(table).await?,
                     }
                 } else {
                     if changed.dates.contains(&date) && doings.adds_up() {
-                        return Err(would_add_twice(table, "other writes have followed it"));
+                        return Err(would_add_twice(table, "the table or its inputs have changed since"));
                     } else if changed.dates.contains(&date) && self.inputs.contains(table) {
                         note();
                     }
@@ -84,6 +102,23 @@ impl Runner<'_> {
         Ok(edited)
     }
 
+    /// Undoing a date would lose its rows if they cannot be read again.
+    async fn has_inputs_of(&self, task: &Task, date: BatchDate) -> Result<bool> {
+        let context = self.context;
+        for input in task.reads.iter().map(|read| &read.table) {
+            let last_write = task.writes.iter().rfind(|write| write.table == *input);
+            let is_used_up = last_write.is_some_and(|write| matches!(write.effect, Effect::Drop | Effect::Move));
+            let is_gone = match context.session.describe(input).await? {
+                Some(stored) => stored.schema.partitions.is_empty() && context.history(input).await?.holds > Some(date),
+                None => is_used_up,
+            };
+            if is_gone {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     pub(super) async fn remember_edits(&self, task: &Task, edited: Vec<(TableName, Changed)>) -> Result<()> {
         for (table, changed) in edited {
             let Some(stored) = self.context.session.describe(&table).await? else { continue };
@@ -95,9 +130,11 @@ impl Runner<'_> {
 }
 
 fn would_add_twice(table: &TableName, why: &str) -> Diagnostic {
-    Diagnostic::new(format!("this would add to {table} a second time: the date's earlier run cannot be undone, because {why}"))
-        .help(format!(
-            "start the script with a DELETE of what it adds for a date; or go back to before that date with `terrace \
+    Diagnostic::new(format!(
+        "this would add to {table} a second time: the date's earlier run cannot be undone, because {why}"
+    ))
+    .help(format!(
+        "start the script with a DELETE of what it adds for a date; or go back to before that date with `terrace \
              restore {table}`, and run the dates from there"
-        ))
+    ))
 }

@@ -33,7 +33,9 @@ impl Runner<'_> {
                 }
                 Ok(list("plan", lines))
             }
-            Show::Setting(name) => Ok(Rows::of_text(["key", "value"], &[[Some(name.clone()), self.settings.get(name)]])),
+            Show::Setting(name) => {
+                Ok(Rows::of_text(["key", "value"], &[[Some(name.clone()), self.settings.get(name)]]))
+            }
         }
     }
 
@@ -41,9 +43,8 @@ impl Runner<'_> {
         let (project, session) = (self.context.project, self.context.session);
         let views = || project.views.keys().chain(self.views.keys()).cloned();
         let all = |stored: Vec<TableName>| stored.into_iter().chain(project.tables.keys().cloned()).chain(views());
-        let inside = |database: &str, name: TableName| {
-            (name.database == database || is_temporary(&name)).then_some(name.table)
-        };
+        let inside =
+            |database: &str, name: TableName| (name.database == database || is_temporary(&name)).then_some(name.table);
         let (heading, names): (_, BTreeSet<String>) = match of {
             Listed::Functions => ("function", session.functions().await?.into_iter().collect()),
             Listed::Databases => {
@@ -55,10 +56,12 @@ impl Runner<'_> {
             }
             Listed::Views(database) => ("tab_name", views().filter_map(|view| inside(database, view)).collect()),
         };
-        let unreadable = |cause| Diagnostic::new(format!("'{like}' is no pattern: {cause}")).help("write one like 'dwd*'");
+        let unreadable =
+            |cause| Diagnostic::new(format!("'{like}' is no pattern: {cause}")).help("write one like 'dwd*'");
         let mut patterns = GlobSetBuilder::new();
         for pattern in like.split('|') {
-            let pattern = pattern.split(['*', '%']).map(|part| globset::escape(part.trim())).join("*").replace("**", "*");
+            let pattern =
+                pattern.split(['*', '%']).map(|part| globset::escape(part.trim())).join("*").replace("**", "*");
             patterns.add(GlobBuilder::new(&pattern).case_insensitive(true).build().map_err(unreadable)?);
         }
         let patterns = patterns.build().map_err(unreadable)?;
@@ -119,7 +122,10 @@ impl Runner<'_> {
         let comment = |text: &String| format!("COMMENT {}", quote_text(text));
         let bracketed = |columns: &[Column]| {
             let line = |it: &Column| {
-                [quote_name(&it.name), it.kind.to_string()].into_iter().chain(it.comment.as_ref().map(comment)).join(" ")
+                [quote_name(&it.name), it.kind.to_string()]
+                    .into_iter()
+                    .chain(it.comment.as_ref().map(comment))
+                    .join(" ")
             };
             format!("(\n  {})", columns.iter().map(line).join(",\n  "))
         };

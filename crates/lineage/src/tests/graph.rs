@@ -115,7 +115,7 @@ fn a_script_that_cannot_run_is_a_task_and_holds_back_its_readers() {
     for broken in [
         "insert overwrite table d.a select count(x from y",
         "use d; insert overwrite a select 'x",
-        "load data inpath '/x' into table d.a",
+        "import table d.a from '/x'",
         "insert overwrite table ${db}.a select 1",
     ] {
         let files = [("z.sql", broken), ("b.sql", "insert overwrite table d.b select * from d.a")];

@@ -65,7 +65,7 @@ fn temporary_objects_hide_stored_tables_until_they_are_dropped() {
 
 #[test]
 fn every_reason_not_to_run_is_a_problem() {
-    let script = script("update a set b = 1;\nselect '${x}';\nselect (");
+    let script = script("drop database a;\nselect '${x}';\nselect (");
     assert_eq!(script.problems.iter().map(|it| it.span.as_ref().unwrap().line()).collect::<Vec<_>>(), [1, 2, 3]);
 }
 

@@ -99,7 +99,8 @@ fn add_partitions(parser: &mut Parser, context: &Context) -> Parsed<StatementKin
 fn drop_partitions(parser: &mut Parser) -> Parsed<Alteration> {
     parser.require("DROP")?;
     let if_exists = parser.eat("IF EXISTS");
-    let ranges = parser.parse_comma_separated(|parser| parser.require("PARTITION").and_then(|()| parser.list(bound)))?;
+    let ranges =
+        parser.parse_comma_separated(|parser| parser.require("PARTITION").and_then(|()| parser.list(bound)))?;
     parser.eat("IGNORE PROTECTION");
     parser.eat("PURGE");
     if ranges.iter().flatten().any(|bound| bound.operator != "=") {
@@ -148,10 +149,7 @@ fn columns(parser: &mut Parser, table: &TableRef) -> Parsed<Option<Alteration>> 
     }))
 }
 
-fn bare_or_bracketed<'a, T>(
-    parser: &mut Parser<'a>,
-    item: impl FnMut(&mut Parser<'a>) -> Parsed<T>,
-) -> Parsed<Vec<T>> {
+fn bare_or_bracketed<'a, T>(parser: &mut Parser<'a>, item: impl FnMut(&mut Parser<'a>) -> Parsed<T>) -> Parsed<Vec<T>> {
     if *parser.ahead(0) == Token::LParen { parser.list(item) } else { parser.parse_comma_separated(item) }
 }
 

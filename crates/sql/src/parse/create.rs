@@ -18,7 +18,12 @@ pub(super) fn create(parser: &mut Parser, context: &Context) -> Parsed<Option<St
     let external = parser.eat("EXTERNAL");
     parser.eat_any(&["TRANSACTIONAL", "MANAGED"]);
     Ok(if parser.eat("TABLE") {
-        Some(StatementKind::CreateTable(Box::new(CreateTable { temporary, external, or_replace, ..table(parser, context)? })))
+        Some(StatementKind::CreateTable(Box::new(CreateTable {
+            temporary,
+            external,
+            or_replace,
+            ..table(parser, context)?
+        })))
     } else if parser.eat("VIEW") {
         Some(StatementKind::CreateView(Box::new(CreateView { temporary, or_replace, ..view(parser, context)? })))
     } else {
@@ -207,5 +212,14 @@ pub(super) fn view(parser: &mut Parser, context: &Context) -> Parsed<CreateView>
     }
     parser.eat("AS");
     let query = context.query(*query(parser)?);
-    Ok(CreateView { view, columns, comment, temporary: false, or_replace: false, is_alteration: false, if_not_exists, query })
+    Ok(CreateView {
+        view,
+        columns,
+        comment,
+        temporary: false,
+        or_replace: false,
+        is_alteration: false,
+        if_not_exists,
+        query,
+    })
 }

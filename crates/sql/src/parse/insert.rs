@@ -64,7 +64,8 @@ fn export(parser: &mut Parser, context: &Context, with: Option<With>, sources: O
 
 impl Insert {
     pub(super) fn export(path: String, span: Span, query: Query) -> Self {
-        let table = TableRef { name: TableName { database: String::new(), table: path.clone() }, qualified: true, span };
+        let table =
+            TableRef { name: TableName { database: String::new(), table: path.clone() }, qualified: true, span };
         Self { overwrite: true, directory: Some(path), ..Self::new(table, Vec::new(), query) }
     }
 

@@ -37,10 +37,7 @@ const UNSUPPORTED: [(&[&str], &str); 5] = [
     (&["CREATE TEMPORARY FUNCTION", "CREATE FUNCTION", "CREATE TEMPORARY MACRO"], "use built-in functions"),
     (&["CREATE MATERIALIZED VIEW"], "create a table or a view"),
     (&["DROP DATABASE", "DROP SCHEMA"], "drop its tables one by one"),
-    (
-        &["EXPORT", "GRANT", "REVOKE", "LOCK", "UNLOCK", "START", "ROLLBACK"],
-        "remove it from the script",
-    ),
+    (&["EXPORT", "GRANT", "REVOKE", "LOCK", "UNLOCK", "START", "ROLLBACK"], "remove it from the script"),
 ];
 
 pub(super) const STARTS: [&str; 9] =

@@ -48,13 +48,25 @@ pub(super) fn understood(text: &str) -> String {
     script.statements.iter().filter_map(|statement| describe(&statement.kind)).collect::<Vec<_>>().join("; ")
 }
 
+/// They have a shape of their own for running, with the clauses that lineage drops.
+const RUN_TOO: [&str; 7] = [
+    "update t set",
+    "merge into t",
+    "delete from d.t",
+    "use d; alter",
+    "alter table t",
+    "load data local",
+    "from s insert overwrite dir",
+];
+
 #[track_caller]
 pub(super) fn check(cases: &[(&str, &str)]) {
     for (text, expected) in cases {
         assert_eq!(understood(text), *expected, "{text}");
         let run = script(text);
         let is_refused = run.statements.iter().any(|it| matches!(it.kind, StatementKind::Unsupported(_)));
-        assert!(is_refused || !run.problems.is_empty(), "would be run: {text}");
+        let runs_too = RUN_TOO.iter().any(|start| text.starts_with(start));
+        assert!(is_refused || runs_too || !run.problems.is_empty(), "would be run: {text}");
     }
 }
 

@@ -42,8 +42,8 @@ fn damaged_scripts_give_problems_in_place_and_nothing_new_to_run() {
             for statement in parse_script(&source, &Variables::default()).statements {
                 use StatementKind::*;
                 let is_only_read = match &statement.kind {
-                    Insert(inserts) => inserts.iter().any(|insert| insert.by_name || insert.directory.is_some()),
-                    kind => matches!(kind, Update(_) | Delete(_) | Rename(_) | LoadFiles { .. }),
+                    Insert(inserts) => inserts.iter().any(|insert| insert.by_name),
+                    kind => matches!(kind, Update(_) | Delete(_) | LoadFiles { .. }),
                 };
                 assert!(!is_only_read, "{}", source.text);
             }

@@ -117,13 +117,15 @@ fn harmless_statements_do_nothing() {
 #[test]
 fn other_statements_are_refused_by_name_with_what_they_write() {
     for (text, what, writes) in [
-        ("load data inpath '/x' overwrite into table ods.a", "LOAD DATA", vec!["ods.a"]),
-        ("merge into a using b on x = y when matched then update set c = 1", "MERGE", vec!["default.a"]),
-        ("update a set b = 1", "UPDATE", vec!["default.a"]),
-        ("alter table a_next rename to a", "ALTER TABLE … RENAME", vec!["default.a"]),
+        ("with s as (select 1) delete from ods.a", "WITH before UPDATE, DELETE or MERGE", vec!["ods.a"]),
+        (
+            "alter table a exchange partition (dt='1') with table b",
+            "ALTER TABLE … EXCHANGE",
+            vec!["default.a", "default.b"],
+        ),
+        ("show locks", "SHOW LOCKS", vec![]),
+        ("explain drop table a", "this form of EXPLAIN", vec![]),
         ("alter table a add partition (dt='1') location '/x'", "ADD PARTITION … LOCATION", vec!["default.a"]),
-        ("alter table a drop partition (dt < '1')", "dropping a range of partitions", vec![]),
-        ("insert overwrite local directory '/x' select * from a", "INSERT OVERWRITE DIRECTORY", vec![]),
         ("create temporary function f as 'F'", "CREATE TEMPORARY FUNCTION", vec![]),
         ("set spark.sql.ansi.enabled=true", "changing `spark.sql.ansi.enabled`", vec![]),
         ("!rm /tmp/x", "running a shell command", vec![]),
