@@ -31,8 +31,10 @@ impl Context<'_> {
                 chains.0.insert(read.table.clone(), chain);
             }
         }
-        for (name, view) in expanded.views.iter().filter(|(name, _)| !self.shaped().contains(name)) {
-            self.session.define(name, Relation::View(self.runnable(view, &chains)?)).await?;
+        for (name, view) in &expanded.views {
+            if !self.shaped().contains(name) {
+                self.session.define(name, Relation::View(self.runnable(view, &chains)?)).await?;
+            }
         }
         Ok(chains)
     }

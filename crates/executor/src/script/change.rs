@@ -30,21 +30,13 @@ impl Runner<'_> {
         let (context, table) = (self.context, &change.table.name);
         let schema = self.shape(table).await?;
         let query = |sql: &str| context.runnable(&Query::parse(sql)?, chains);
-        let keep = async |rows: Query| {
-            let name = context.fresh_name();
-            context.session.define(&name, Relation::Cached(rows)).await.map_err(|error| context.explain(error))?;
-            Result::<_>::Ok(name)
-        };
-        let ask = async |sql: &str| {
-            Result::<_>::Ok(context.session.query(&query(sql)?).await.map_err(|error| context.explain(error))?.values())
-        };
         let source = match &change.source {
-            Some(source) => Some(keep(context.runnable(&source.rows, chains)?).await?),
+            Some(source) => Some(self.keep(context.runnable(&source.rows, chains)?).await?),
             None => None,
         };
         let plan = Plan::new(change, schema, source);
         if let Some(sql) = plan.extra_matches()
-            && let Some(extra @ 1..) = ask(&sql).await?.concat().first().and_then(Value::as_u64)
+            && let Some(extra @ 1..) = self.ask(&query(&sql)?).await?.concat().first().and_then(Value::as_u64)
         {
             let extra = row_count(extra);
             return Err(Diagnostic::new(format!(
@@ -55,18 +47,18 @@ impl Runner<'_> {
 
         // Everything is computed before anything is written, so that all clauses see the table as it was.
         let added = match plan.added()? {
-            Some(sql) => Some(keep(query(&sql)?).await?),
+            Some(sql) => Some(self.keep(query(&sql)?).await?),
             None => None,
         };
         if let Some(sql) = plan.touched() {
-            let touched = ask(&sql).await?;
+            let touched = self.ask(&query(&sql)?).await?;
             let values: Option<Vec<_>> = touched.iter().map(|row| row[0].as_str().map(str::to_owned)).collect();
             let scope = plan.schema.partitions.first().zip(values);
             let remaining = query(&plan.remaining(scope.as_ref())?)?;
             if touched.is_empty() {
                 context.session.columns(&remaining).await.map_err(|error| context.explain(error))?;
             } else {
-                let remaining = keep(remaining).await?;
+                let remaining = self.keep(remaining).await?;
                 let parts = scope.map_or(vec![Vec::new()], |(column, values)| {
                     values.into_iter().map(|value| vec![(column.name.clone(), value)]).collect()
                 });
@@ -81,6 +73,16 @@ impl Runner<'_> {
             self.inserted += context.session.insert(Insert::append(table, &all_of(&added)?)).await?;
         }
         Ok(())
+    }
+
+    async fn keep(&self, rows: Query) -> Result<TableName> {
+        let (context, name) = (self.context, self.context.fresh_name());
+        context.session.define(&name, Relation::Cached(rows)).await.map_err(|error| context.explain(error))?;
+        Ok(name)
+    }
+
+    async fn ask(&self, query: &Query) -> Result<Vec<Vec<Value>>> {
+        Ok(self.context.session.query(query).await.map_err(|error| self.context.explain(error))?.values())
     }
 }
 

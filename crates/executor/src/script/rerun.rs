@@ -1,8 +1,7 @@
 //! Running a date again: what the task's earlier run of it did to each table is undone first, where that can be done.
 
-use itertools::Itertools;
 use terrace_catalog::BatchDate;
-use terrace_lineage::{Effect, ResolvedStatement, Task};
+use terrace_lineage::{Effect, Read, ResolvedStatement, Task};
 use terrace_sql::{Alteration, Diagnostic, StatementKind, TableName};
 
 use super::Runner;
@@ -63,7 +62,7 @@ impl Runner<'_> {
         let (context, mut edited) = (self.context, Vec::new());
         let has_edits = statements.iter().any(|statement| is_edit(&statement.kind) && !statement.writes.is_empty());
         let has_inputs = self.has_inputs_of(task, date).await?;
-        for table in task.writes.iter().map(|write| &write.table).unique() {
+        for table in task.outputs() {
             let (doings, history) = (Doings::of(table, statements), context.history(table).await?);
             let note = || {
                 context.note(format!("it reads {table}, so it builds on what its earlier run of this date put there"))
@@ -105,7 +104,7 @@ impl Runner<'_> {
     /// Undoing a date would lose its rows if they cannot be read again.
     async fn has_inputs_of(&self, task: &Task, date: BatchDate) -> Result<bool> {
         let context = self.context;
-        for input in task.reads.iter().map(|read| &read.table) {
+        for Read { table: input, .. } in &task.reads {
             let last_write = task.writes.iter().rfind(|write| write.table == *input);
             let is_used_up = last_write.is_some_and(|write| matches!(write.effect, Effect::Drop | Effect::Move));
             let is_gone = match context.session.describe(input).await? {
