@@ -42,7 +42,10 @@ impl Runner<'_> {
     async fn names(&self, of: &Listed, like: &str) -> Result<Rows> {
         let (project, session) = (self.context.project, self.context.session);
         let views = || project.views.keys().chain(self.views.keys()).cloned();
-        let all = |stored: Vec<TableName>| stored.into_iter().chain(project.tables.keys().cloned()).chain(views());
+        let all = |stored: Vec<TableName>| {
+            // Each table that the script has made has a format here, and so the temporary ones do.
+            stored.into_iter().chain(project.tables.keys().chain(self.formats.keys()).cloned()).chain(views())
+        };
         let inside =
             |database: &str, name: TableName| (name.database == database || is_temporary(&name)).then_some(name.table);
         let (heading, names): (_, BTreeSet<String>) = match of {
