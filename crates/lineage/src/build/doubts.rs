@@ -56,7 +56,7 @@ fn patterns<'a>(names: impl Iterator<Item = &'a TableName>) -> GlobSet {
     let is_all_variable = |name: &str| name.starts_with("${") && name.find('}') == Some(name.len() - 1);
     let is_unsaid = |database: &str| database.contains("${") || database == TableName::DEFAULT_DATABASE;
     let names: FxHashSet<_> = names
-        .filter(|name| !is_temporary(name) && !(is_all_variable(&name.table) && is_unsaid(&name.database)))
+        .filter(|name| !(is_temporary(name) || is_all_variable(&name.table) && is_unsaid(&name.database)))
         .collect();
     let mut patterns = GlobSetBuilder::new();
     names.into_iter().filter_map(unfilled_pattern).for_each(|pattern| _ = patterns.add(pattern));
