@@ -41,7 +41,7 @@ fn names_comments_and_values_stay_text_in_every_format() {
     for (name, language, texts) in [
         ("r.html", "en", &[COMMENT, OWNER, VALUE][..]),
         ("r.html", "zh", &[COMMENT, OWNER, VALUE, "已拦截"]),
-        ("r.md", "en", &[COMMENT, OWNER]),
+        ("r.md", "en", &[COMMENT, &OWNER.replace('@', "@\u{2060}")]),
         ("r.xlsx", "zh", &[COMMENT, OWNER, "已拦截"]),
         ("r.xml", "en", &[COMMENT]),
     ] {

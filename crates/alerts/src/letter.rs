@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use terrace_catalog::Project;
-use terrace_messages::Language;
+use terrace_messages::{Language, one_line, shortened};
 use terrace_store::NewNotice;
 use uuid::Uuid;
 
@@ -75,18 +75,5 @@ impl Letter {
 impl From<String> for Line {
     fn from(text: String) -> Self {
         Self { text, ..Self::default() }
-    }
-}
-
-/// Without line breaks, control characters, or the marks that reverse the text around them.
-pub(crate) fn one_line(text: &str) -> String {
-    let parts = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.split(parts).map(str::trim).filter(|part| !part.is_empty()).join(" ")
-}
-
-pub(crate) fn shortened(text: &str, most_chars: usize) -> String {
-    match text.char_indices().nth(most_chars) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
     }
 }

@@ -4,10 +4,9 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use serde_json::{Value, json};
-use terrace_messages::{Language, Message, message};
+use terrace_messages::{Language, Message, message, shortened};
 use terrace_store::{Incident, IncidentKind, SLA};
 
-use crate::letter::shortened;
 use crate::news::{Event, News};
 use crate::{Letter, Line, Notifier, Result};
 

@@ -4,9 +4,11 @@
 //! is first spoken. All files of a language share one set of keys.
 
 mod language;
+mod line;
 mod message;
 #[cfg(test)]
 mod tests;
 
 pub use language::Language;
+pub use line::{one_line, shortened};
 pub use message::{Argument, Message};

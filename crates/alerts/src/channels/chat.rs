@@ -4,9 +4,8 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 use regex::{Captures, Regex};
-use terrace_messages::message;
+use terrace_messages::{message, one_line, shortened};
 
-use crate::letter::{one_line, shortened};
 use crate::{Letter, Line};
 
 /// With a title, one line of these fits the smallest message.

@@ -19,10 +19,10 @@ use hmac::{Hmac, KeyInit, Mac};
 use percent_encoding::percent_decode_str;
 use sha2::Sha256;
 use terrace_catalog::{Channel, Project, Service};
+use terrace_messages::{one_line, shortened};
 use url::Url;
 
 use crate::Letter;
-use crate::letter::{one_line, shortened};
 
 const MAX_CAUSE_CHARS: usize = 400;
 /// Shorter parts of a URL, such as `send` or `v2`, are words.

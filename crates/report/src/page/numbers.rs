@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use terrace_catalog::{BatchDate, Period};
-use terrace_messages::{Message, message};
+use terrace_messages::{Message, message, one_line, shortened};
 use terrace_quality::{Band, Unit};
 
 use crate::model::{Group, Time};
@@ -103,11 +103,7 @@ pub fn comment(text: &str) -> String {
 
 /// Users' text on one line, cut if it would crowd the page.
 pub fn clipped(text: &str, characters: usize) -> String {
-    let line = text.split(char::is_control).filter(|part| !part.is_empty()).join(" ");
-    match line.char_indices().nth(characters) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
+    shortened(&one_line(text), characters)
 }
 
 #[cfg(test)]

@@ -61,7 +61,7 @@ fn text(plain: &str) -> String {
     for (at, character) in plain.char_indices() {
         let (before, after) = (&plain[..at], &plain[at + character.len_utf8()..]);
         let is_markup = match character {
-            '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '$' | '#' | '@' => true,
+            '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '$' | '#' => true,
             '_' => !before.ends_with(char::is_alphanumeric) || !after.starts_with(char::is_alphanumeric),
             ':' => after.starts_with("//"),
             '-' | '+' => before.is_empty(),
@@ -71,6 +71,8 @@ fn text(plain: &str) -> String {
         };
         escaped.extend(is_markup.then_some('\\'));
         escaped.push(if character.is_control() { ' ' } else { character });
+        // A backslash does not keep a name from being notified; a joiner does.
+        escaped.extend((character == '@').then_some('\u{2060}'));
     }
     escaped
 }
