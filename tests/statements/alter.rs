@@ -76,6 +76,10 @@ fn a_table_is_replaced_by_a_query_of_itself_and_views_are_altered() {
     let temporary =
         "create temporary view a as select 1; alter view a as select 2; alter view a rename to b; select * from b";
     assert_eq!(project.rows(temporary), ["2"]);
+    project.execute("create view w as select 1.5 as n; create table u like w");
+    assert_eq!(project.rows("describe u"), ["n|decimal(2,1)|NULL"]);
+    refused(&project, "create temporary view a as select 1 as n; delete from a", &["`a` is a view"]);
+    refused(&project, "drop view u", &["is a table"]);
 }
 
 fn declared(ddl: &str) -> Project {

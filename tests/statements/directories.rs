@@ -1,8 +1,12 @@
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::os::unix::fs::symlink;
+use std::process::Stdio;
+
+use serde_json::Value;
 
 use super::{refused, with_table};
-use crate::support::Project;
+use crate::support::{HeldRun, Project, python, wait_until};
 
 fn exported(project: &Project, folder: &str) -> String {
     fs::read_to_string(project.root().join(folder).join("000000_0")).unwrap()
@@ -58,4 +62,32 @@ fn a_folder_orders_the_tasks_that_write_and_read_it() {
     assert_eq!(project.rows("select * from t"), ["2024-03-01"]);
     project.write("y.sql", "insert overwrite directory 'out/${date}/' select 1");
     project.run("2024-03-02").exits(2).says(&["y.sql and z.sql both overwrite the folder"]);
+}
+
+#[test]
+fn the_next_command_delivers_what_a_crash_after_the_publish_kept_back() {
+    let project = Project::new();
+    project.write("job.sql", "create table t (n int); load data inpath 'rows' into table t; insert overwrite directory 'out' select * from t");
+    let held = HeldRun::start(&project, "2024-03-01", "rows");
+    // While another program holds the run log, the run cannot forget its receipt.
+    let mut holder = python("run_log.py");
+    let mut holder =
+        holder.arg(project.path(".terrace/terrace.db")).arg("begin immediate").stdin(Stdio::piped()).spawn().unwrap();
+    BufReader::new(holder.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+    let delivered = project.root().join("out/000000_0");
+    let mut run = wait_until(held.feed("7\n"), "it published", || delivered.exists());
+    for process in [&mut run, &mut holder] {
+        process.kill().unwrap();
+        process.wait().unwrap();
+    }
+
+    // As it was a moment earlier.
+    let receipt = fs::read_dir(project.path(".terrace/publishing")).unwrap().next().unwrap().unwrap().path();
+    let intent: Value = serde_json::from_slice(&fs::read(receipt.join("intent.json")).unwrap()).unwrap();
+    let record: Value = serde_json::from_str(intent["record"].as_str().unwrap()).unwrap();
+    let waiting = record["folders"][0]["file"].as_str().unwrap();
+    fs::rename(delivered, project.path(&format!(".terrace/exports/{waiting}"))).unwrap();
+    fs::remove_dir_all(project.path("out")).unwrap();
+    assert_eq!(project.rows("select * from t"), ["7"]);
+    assert_eq!(exported(&project, "out"), "7\n");
 }

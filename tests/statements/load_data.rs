@@ -52,7 +52,7 @@ fn json_and_csv_are_read_by_their_serdes() {
     let json = "(id string, s struct<x:decimal(4,1)>) row format serde 'org.apache.hadoop.hive.serde2.JsonSerDe'";
     assert_eq!(loaded(json, "{\"ID\":7,\"s\":{\"x\":1.25,\"y\":2},\"z\":0}\n{}\n", "id, s.x"), ["7|1.3", "NULL|NULL"]);
     let csv = "(a string, b string) row format serde 'org.apache.hadoop.hive.serde2.OpenCSVSerde'";
-    assert_eq!(loaded(csv, "\"a,b\",c\n", "*"), ["a,b|c"]);
+    assert_eq!(loaded(csv, "\"a,b\",c\\d\\\\e\n", "*"), ["a,b|cd\\e"]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ use ::parquet::arrow::ArrowWriter;
 use ::parquet::basic::Compression;
 use ::parquet::file::properties::WriterProperties;
 use encoding_rs::{Encoding, UTF_8};
+use itertools::Itertools;
 use terrace_engine::{BatchSource, Error, Result, Rows, arrow_schema};
 use terrace_sql::{Column, FileKind, RowFormat};
 
@@ -71,6 +72,9 @@ impl Export {
     pub fn check(columns: &[Column], format: &RowFormat) -> Result<()> {
         let refuse = |what: &str, instead: &str| Err(Error::Sql(format!("{what} is not supported; {instead}")));
         match format.kind() {
+            FileKind::Parquet if !columns.iter().map(|column| &column.name).all_unique() => {
+                refuse("writing two Parquet columns of one name", "rename one with AS")
+            }
             FileKind::Parquet => Ok(()),
             FileKind::Delimited if encoding(format)?.is_some_and(|it| it != UTF_8) => {
                 refuse("writing text in another encoding than UTF-8", "convert the file afterwards")
@@ -114,7 +118,8 @@ impl Export {
             Writer::Text(file, _) => file,
             Writer::Parquet(writer) => writer.into_inner().map_err(|cause| failed(&self.path, cause))?,
         };
-        file.sync_all().map_err(|cause| failed(&self.path, cause))
+        let sync_folder = |()| self.path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all());
+        file.sync_all().and_then(sync_folder).map_err(|cause| failed(&self.path, cause))
     }
 }
 

@@ -3,7 +3,7 @@
 use terrace_catalog::BatchDate;
 use terrace_engine::{Access, Rows, Session};
 use terrace_lineage::{ResolvedScript, ResolvedStatement, expand_views, is_temporary, resolve_script};
-use terrace_sql::{Diagnostic, Source, StatementKind};
+use terrace_sql::{Diagnostic, Source, StatementKind, TableName};
 use terrace_store::Change;
 
 use crate::context::Context;
@@ -86,6 +86,11 @@ fn changed_by(statement: &ResolvedStatement) -> Option<String> {
     statement.writes.first().map(|write| write.table.to_string()).or(folder)
 }
 
+fn uses(statement: &ResolvedStatement, view: &TableName) -> bool {
+    let model = if let StatementKind::CreateTable(create) = &statement.kind { create.like.as_ref() } else { None };
+    statement.reads.iter().map(|read| &read.table).chain(model.map(|like| &like.name)).any(|name| name == view)
+}
+
 fn check(statements: &[ResolvedStatement], options: QueryOptions) -> Result<()> {
     if statements.is_empty() {
         return Err(Diagnostic::new("there is no statement to run").help("try: terrace query 'SELECT 1'"));
@@ -95,10 +100,9 @@ fn check(statements: &[ResolvedStatement], options: QueryOptions) -> Result<()> 
         if let Some(changed) = changed_by(statement).filter(|_| !options.write) {
             return refuse(format!("this statement changes {changed}, and `query` only reads"), "add --write");
         }
-        let mut later_reads = statements[position + 1..].iter().flat_map(|later| &later.reads);
         if let StatementKind::CreateView(create) = &statement.kind
             && !is_temporary(&create.view.name)
-            && !later_reads.any(|read| read.table == create.view.name)
+            && !statements[position + 1..].iter().any(|later| uses(later, &create.view.name))
         {
             let message = format!("the view {} would end with this command", create.view.name);
             return refuse(message, "views are definitions: put the statement in a .sql file of the project");

@@ -47,10 +47,13 @@ type Record = (u64, Vec<String>);
 
 impl TableFiles {
     pub fn open(options: &Files, format: &RowFormat) -> Result<Self> {
+        let is_one_of = |key, usual: &[&str]| format.get(key).is_none_or(|given| usual.contains(&given));
         let syntax = match format.kind() {
             FileKind::Json => Syntax::Json,
-            FileKind::Csv if format.get("quoteChar").is_some_and(|quote| quote != "\"") => {
-                return Err(Error::Sql("a quoteChar other than \" is not supported; requote the file".into()));
+            FileKind::Csv if !is_one_of("quoteChar", &["\""]) || !is_one_of("escapeChar", &["\"", "\\"]) => {
+                return Err(Error::Sql(
+                    "only \" is supported as quoteChar, and \\ as escapeChar; rewrite the file".into(),
+                ));
             }
             FileKind::Csv => {
                 Syntax::Csv(format.get("separatorChar").and_then(|it| it.chars().next()).unwrap_or(',').into())
@@ -79,7 +82,7 @@ impl TableFiles {
         let mut all = if let Syntax::Csv(separator) = &self.syntax {
             let mut records = Records::open(&file, Format::Delimited, separator, &self.options)?;
             until_error(move || {
-                Ok(records.advance()?.then(|| (records.line, records.fields.iter().map_into().collect())))
+                Ok(records.advance()?.then(|| (records.line, records.fields.iter().map(unescaped).collect())))
             })
         } else {
             let mut lines = Lines::new(Utf8Reader::open(&file, self.options.encoding)?);
@@ -176,6 +179,11 @@ impl BatchSource for TableFiles {
             chunk.finish().map(|chunk| source.batch(&file, &chunk, &projection)).transpose()
         }))
     }
+}
+
+/// OpenCSV drops a backslash, unless another escapes it.
+fn unescaped(field: &str) -> String {
+    field.split("\\\\").map(|part| part.replace('\\', "")).join("\\")
 }
 
 /// The same shape, with text in place of every value.

@@ -140,7 +140,12 @@ impl Runner<'_> {
     }
 
     pub(super) async fn drop_view(&mut self, name: &TableName) -> Result<()> {
-        if self.views.remove(name).is_none() && self.task.is_none() && self.context.project.views.contains_key(name) {
+        if self.context.session.describe(name).await?.is_some() {
+            return Err(Diagnostic::new(format!("{name} is a table")).help("write DROP TABLE"));
+        } else if self.views.remove(name).is_none()
+            && self.task.is_none()
+            && self.context.project.views.contains_key(name)
+        {
             return Err(Diagnostic::new(format!("the project defines {name}")).help("remove it from its .sql file"));
         }
         Ok(self.context.session.define(name, Relation::Absent).await?)
@@ -148,6 +153,10 @@ impl Runner<'_> {
 
     /// Makes a table that is about to be written agree with its DDL, and returns its columns.
     pub(super) async fn shape(&mut self, name: &TableName) -> Result<Schema> {
+        if self.views.contains_key(name) {
+            return Err(Diagnostic::new(format!("`{}` is a view, which is never written", name.table))
+                .help("write to a table; CREATE TEMPORARY TABLE makes one for this script alone"));
+        }
         let declared = self.context.project.tables.get(name).and_then(declared_schema);
         if let Some(declared) = declared.filter(|_| self.context.shaped().insert(name.clone())) {
             self.context.reshape(name, &declared).await?;

@@ -29,7 +29,7 @@ pub struct Runner<'a> {
     label: String,
     /// The tables from which the task's writes take rows.
     inputs: HashSet<TableName>,
-    /// The tables whose columns the script changes, other than by adding some.
+    /// The tables that the script alters, other than by adding columns.
     altered: HashSet<TableName>,
     /// Those that it renames and then fills again.
     refilled: HashSet<TableName>,
@@ -101,7 +101,10 @@ impl<'a> Runner<'a> {
             if let StatementKind::AlterTable { table, change } = &statement.kind
                 && matches!(
                     change,
-                    Alteration::ChangeColumn { .. } | Alteration::DropColumns(_) | Alteration::ReplaceColumns(_)
+                    Alteration::ChangeColumn { .. }
+                        | Alteration::DropColumns(_)
+                        | Alteration::ReplaceColumns(_)
+                        | Alteration::SetFormat(_)
                 )
             {
                 self.altered.insert(table.name.clone());

@@ -85,8 +85,8 @@ fn refused(parser: &mut Parser, context: &Context, opening: &str) -> StatementKi
 /// A partition exists as soon as it has rows.
 fn add_partitions(parser: &mut Parser, context: &Context) -> Parsed<StatementKind> {
     parser.eat_any(&["ADD IF NOT EXISTS", "ADD"]);
-    while parser.sees("PARTITION") {
-        static_partition(parser)?;
+    while parser.eat("PARTITION") {
+        parser.skip_brackets()?;
         parser.eat_token(Token::Comma);
     }
     if !parser.sees("LOCATION") {
