@@ -29,10 +29,8 @@ impl Runner<'_> {
         check_partition_clause(insert, &schema)?;
         let partition: Vec<_> =
             insert.partition.iter().filter_map(|it| Some((it.name.clone(), it.value.clone()?))).collect();
-        if insert.if_not_exists {
-            if context.any(&within(table, &schema, &partition)?).await? {
-                return Ok(());
-            }
+        if insert.if_not_exists && context.any(&within(table, &schema, &partition)?).await? {
+            return Ok(());
         }
         if !insert.columns.is_empty() {
             query = in_table_order(insert, &schema, &partition, &query)?;
