@@ -14,8 +14,15 @@ pub const MAX_DEPTH: usize = 1000;
 /// The `INSERT`s that share one `FROM`. Each gets a copy of it.
 pub const MAX_INSERTS: usize = 128;
 
-/// Runs `work` with the stack that it takes to copy, compare or walk the deepest tree, whatever the thread has left.
+/// The stack that it takes to copy, compare or walk the deepest tree.
+const DEEP_STACK_BYTES: usize = 24 << 20;
+
+/// Runs `work` with such a stack, whatever the thread has left.
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    const NEEDED: usize = 24 << 20;
-    stacker::maybe_grow(NEEDED, 2 * NEEDED, work)
+    stacker::maybe_grow(DEEP_STACK_BYTES, 2 * DEEP_STACK_BYTES, work)
+}
+
+/// Whether this thread's own stack is enough for [`with_stack`], with room to spare for its callers.
+pub fn has_deep_stack() -> bool {
+    stacker::remaining_stack().is_some_and(|left| left > 2 * DEEP_STACK_BYTES)
 }

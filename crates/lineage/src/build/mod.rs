@@ -17,12 +17,14 @@ mod schedule;
 mod tables;
 
 use std::collections::BTreeSet;
+use std::convert::identity;
 
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use terrace_catalog::{Project, ScriptFile, Survey, SurveyedFile, When};
 use terrace_extract::Folder;
+use terrace_sql::limits::has_deep_stack;
 use terrace_sql::{Diagnostic, Dialect, Span, Variables};
 
 pub(crate) use self::doubts::Doubts;
@@ -151,6 +153,10 @@ impl Analysis {
 }
 
 fn on_deep_stacks<T: Send>(work: impl Fn() -> T + Sync) -> T {
+    // New threads take a while to spread over the cores, so those at hand are used if they will do.
+    if rayon::broadcast(|_| has_deep_stack()).into_iter().all(identity) {
+        return rayon::scope(|_| work());
+    }
     match ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
         Ok(pool) => pool.install(&work),
         Err(_) => work(),
@@ -246,9 +252,9 @@ impl Traced {
         assemble::assemble(reader, &self.units, &self.steps, &self.tables, &self.world)
     }
 
-    /// Freeing so many small things is a fair share of the whole time.
+    /// Freeing so many small things is a fair share of the whole time, and nobody need wait for it.
     fn free(self) {
-        self.steps.into_par_iter().zip(self.world.outcomes).for_each(drop);
+        rayon::spawn(|| drop(self));
     }
 }
 
