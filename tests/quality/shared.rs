@@ -21,3 +21,21 @@ fn a_preset_warns_of_new_columns_and_a_jump_in_rows_where_data_arrives() {
     let outcome = project.text(&["run", "--date", "2024-03-03", "--to", DAY]).exits(0);
     outcome.says(&["ods.ods_order_di/schema", "`c` added", "ods.ods_order_di/change", "+100%"]);
 }
+
+#[test]
+fn a_rule_chooses_its_tables_by_task_and_by_lineage() {
+    let project = Project::with_settings(
+        "rules: [{id: below, row_count: {min: 1}, tables: d.b+}, {id: task, row_count: {min: 1}, tables: c.sql},
+                 {id: above, row_count: {min: 1}, tables: +d.b, except: d.b+}]",
+    );
+    project.table("d.a", &daily("snapshot")).deliver(DAY, "id\n1\n");
+    project.table("d.b", "load: {strategy: snapshot, from: {table: d.a}}");
+    project
+        .write("c.sql", "CREATE TABLE IF NOT EXISTS d.c (id string); INSERT OVERWRITE TABLE d.c SELECT id FROM d.b;");
+    project.load(DAY);
+    let results = project.json(&["quality"]).exits(0).fields("results", &["table", "id"]);
+    assert_eq!(results, ["d.a|above", "d.b|below", "d.c|below", "d.c|task"]);
+
+    project.write("terrace.yaml", "name: test\nrules: [{row_count: {min: 1}, tables: d.bb+}]");
+    project.text(&["quality"]).exits(2).says(&["terrace.yaml:2", "matches `d.bb`"]);
+}

@@ -1,6 +1,6 @@
 //! Everything that a project's files define.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -33,10 +33,18 @@ pub struct Project {
     pub(crate) own_variables: Vec<(String, Span)>,
 }
 
+/// Gives the tables that a selector stands for, in a project that has all but its shared rules.
+pub type Follow<'a> = &'a dyn Fn(&Project, &str) -> Result<BTreeSet<TableName>, Vec<Diagnostic>>;
+
 impl Project {
     /// Reads the project in `folder` and writes nothing. The error holds all its mistakes, by file and line.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Vec<Diagnostic>> {
-        crate::read::project(folder.as_ref(), state_override())
+        crate::read::project(folder.as_ref(), state_override(), None)
+    }
+
+    /// Like [`Self::open`], which alone must refuse a rule that chooses its tables by task or by `+name`.
+    pub fn open_following(folder: &Path, follow: Follow) -> Result<Self, Vec<Diagnostic>> {
+        crate::read::project(folder, state_override(), Some(follow))
     }
 
     /// `${date}` in all its forms, `${env:X}`, and those of terrace.yaml.

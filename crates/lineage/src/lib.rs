@@ -40,5 +40,6 @@ pub use model::{
 };
 pub use query::{Read, Resolved, resolve_query};
 pub use script::{Effect, ResolvedScript, ResolvedStatement, Write, is_temporary, is_unfilled, resolve_script};
+pub use select::open_project;
 pub use task::{Task, Work};
 pub use views::{Expanded, expand_views, with_columns};

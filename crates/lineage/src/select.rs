@@ -1,6 +1,8 @@
 //! `--select`: a table, task, layer or glob, with `+name` for all that is upstream and `name+` for all downstream.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use terrace_catalog::{Project, When};
 use terrace_sql::{Diagnostic, TableName, nearest};
@@ -13,6 +15,15 @@ struct Named<'a> {
     name: &'a str,
     tables: BTreeSet<&'a TableName>,
     tasks: BTreeSet<usize>,
+}
+
+/// Opens a project whose shared rules may choose their tables with any selector.
+pub fn open_project(folder: impl AsRef<Path>) -> Result<Project, Vec<Diagnostic>> {
+    let graph = OnceCell::new();
+    Project::open_following(folder.as_ref(), &|project, selector| {
+        let graph = graph.get_or_init(|| TaskGraph::build(project, project.today())).as_ref().map_err(Vec::clone)?;
+        graph.select_tables(project, &[selector.to_owned()]).map_err(|problem| vec![problem])
+    })
 }
 
 impl TaskGraph {

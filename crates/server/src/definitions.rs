@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use terrace_catalog::Project;
 use terrace_executor::{Error, Warehouse};
 use terrace_lineage::TaskGraph;
+use terrace_lineage::open_project;
 use terrace_sql::Diagnostic;
 use tokio::sync::{Mutex, watch};
 
@@ -89,7 +90,7 @@ impl Server {
 
 /// Finds all that would stop a batch or a report, while someone is still at the keyboard.
 fn read(folder: &Path) -> Result<Project> {
-    let project = Project::open(folder).map_err(Error::Usage)?;
+    let project = open_project(folder).map_err(Error::Usage)?;
     let graph = TaskGraph::build(&project, project.today()).map_err(Error::Usage)?;
     let mistakes = project.operations.reports.iter().filter_map(|report| {
         let span = report.tables.span.clone()?;

@@ -38,7 +38,7 @@ pub(crate) use self::survey::{Basis, survey, survey_before};
 pub(crate) use self::walk::may_read;
 use self::walk::{Found, Walk};
 use self::yaml::{Mistakes, YamlFile};
-use crate::{Calendar, Layer, Project, ScriptFile, Standards, Table, When};
+use crate::{Calendar, Follow, Layer, Project, ScriptFile, Standards, Table, When};
 
 pub(crate) const SETTINGS_FILE: &str = "terrace.yaml";
 const MISNAMED_SETTINGS_FILE: &str = "terrace.yml";
@@ -61,15 +61,26 @@ struct Context<'a> {
     rule_mistakes: &'a Mistakes,
 }
 
+impl<'a> Context<'a> {
+    fn new(settings: &'a Settings<'_>, preset: &'a Preset<'a>, rule_mistakes: &'a Mistakes) -> Self {
+        let (calendar, variables) = (&settings.calendar, settings.trial_variables());
+        Self { calendar, preset, standards: &preset.standards, variables, rule_mistakes }
+    }
+}
+
 /// `state` overrides the setting of that name.
-pub(crate) fn project(folder: &Path, state: Option<PathBuf>) -> Result<Project, Vec<Diagnostic>> {
+pub(crate) fn project(
+    folder: &Path,
+    state: Option<PathBuf>,
+    follow: Option<Follow>,
+) -> Result<Project, Vec<Diagnostic>> {
     let mistakes = Mistakes::default();
-    let project = read_project(folder, state, &mistakes);
+    let project = read_project(folder, state, follow, &mistakes);
     let mistakes = mistakes.into_sorted();
     project.filter(|_| mistakes.is_empty()).ok_or(mistakes)
 }
 
-fn read_project(folder: &Path, state: Option<PathBuf>, mistakes: &Mistakes) -> Option<Project> {
+fn read_project(folder: &Path, state: Option<PathBuf>, follow: Option<Follow>, mistakes: &Mistakes) -> Option<Project> {
     let root = mistakes.keep(open_folder(folder).and_then(require_settings))?;
     let file = YamlFile::parse(mistakes.keep(Source::read(&root.join(SETTINGS_FILE), SETTINGS_FILE))?, mistakes)?;
     let settings = settings(&file, Purpose::Run)?;
@@ -77,11 +88,14 @@ fn read_project(folder: &Path, state: Option<PathBuf>, mistakes: &Mistakes) -> O
     let found = walk.read(mistakes);
     let standards = preset::merged(settings.preset, &found.standards, mistakes)?;
     let preset = Preset::read(&standards, mistakes)?;
-    let project = model(walk, &found, &settings, &preset, mistakes, mistakes);
+    let mut project = model(walk, &found, &settings, &preset, mistakes, mistakes);
     let sources = found.scripts;
     let tasks = tasks(&sources, &settings, Purpose::Run);
     let script = |(source, task): (_, Option<&Task<'_>>)| ScriptFile { source, when: when(task) };
-    Some(Project { scripts: sources.into_iter().zip(tasks).map(script).collect(), ..project })
+    project.scripts = sources.into_iter().zip(tasks).map(script).collect();
+    // Which tables a shared rule fits depends on their DDL, and perhaps on the scripts.
+    rule::complete(&mut project, settings.rules, follow, &Context::new(&settings, &preset, mistakes), mistakes);
+    Some(project)
 }
 
 fn settings<'a>(file: &'a YamlFile<'a>, purpose: Purpose) -> Option<Settings<'a>> {
@@ -102,7 +116,7 @@ fn walk(root: PathBuf, state: Option<PathBuf>, settings: &Settings<'_>, purpose:
     Walk { root, state, purpose, exclude: settings.exclude.clone(), state_folders }
 }
 
-/// The project without its scripts.
+/// The project without its scripts and its shared rules.
 fn model(
     walk: Walk,
     found: &Found,
@@ -115,13 +129,8 @@ fn model(
         Purpose::Run => ddl::declared(&found.scripts, &settings.timeless_variables(), mistakes),
         Purpose::Lineage => Declared::default(),
     };
-    let (calendar, variables) = (&settings.calendar, settings.trial_variables());
-    let context = Context { calendar, preset, standards: &preset.standards, variables, rule_mistakes };
+    let context = Context::new(settings, preset, rule_mistakes);
     add_yaml(&mut declared, &found.tables, &context, mistakes);
-    // Which tables a shared rule fits depends on their DDL.
-    if walk.purpose == Purpose::Run {
-        rule::complete(&mut declared.tables, settings.rules, &context, mistakes);
-    }
     let layer = |layer: &Layer| Layer { defaults: table::of_defaults(layer, &context).map(Box::new), ..layer.clone() };
 
     Project {

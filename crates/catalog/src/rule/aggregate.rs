@@ -12,10 +12,51 @@ const AGGREGATES: &str = "any array_agg avg bool_and bool_or collect_list collec
     covar_samp every first first_value last last_value max max_by mean median min min_by percentile some std stddev \
     stddev_pop stddev_samp sum var_pop var_samp variance";
 
-fn is_aggregate(function: &Function) -> bool {
+/// The aggregates that give the value of a single row.
+const PICKS: &str = "any array_agg collect_list collect_set first first_value last last_value max max_by median min \
+    min_by percentile";
+/// What these give says next to nothing of a value.
+const COUNTS: &str = "count count_if char_length character_length length size";
+
+fn is_among(function: &Function, names: &str) -> bool {
     let name = function.name.to_string();
-    let name = name.trim_matches('`');
-    function.over.is_none() && AGGREGATES.split_whitespace().any(|known| known.eq_ignore_ascii_case(name))
+    names.split_whitespace().any(|known| known.eq_ignore_ascii_case(name.trim_matches('`')))
+}
+
+fn is_aggregate(function: &Function) -> bool {
+    function.over.is_none() && is_among(function, AGGREGATES)
+}
+
+/// The names whose values can be read from the measure: those that it picks from one row, and if it may be taken
+/// `of_one_row`, those that it adds up too. What it only counts or tests is not among them.
+pub fn revealed_names(measure: &Expression, of_one_row: bool) -> Vec<String> {
+    let mut names = Vec::new();
+    each_aggregate(measure, |call| {
+        if !of_one_row && !matches!(call, Expr::Function(function) if is_among(function, PICKS)) {
+            return;
+        }
+        let mut values = call.clone();
+        let ControlFlow::<Infallible>::Continue(()) = visit_expressions_mut(&mut values, |part| {
+            match part {
+                Expr::Function(function) if is_among(function, COUNTS) => *part = Expr::value(Value::Null),
+                Expr::IsNull(_) | Expr::IsNotNull(_) => *part = Expr::value(Value::Null),
+                Expr::Case { conditions, .. } => {
+                    conditions.iter_mut().for_each(|it| it.condition = Expr::value(Value::Null));
+                }
+                _ => {}
+            }
+            ControlFlow::Continue(())
+        });
+        let ControlFlow::<Infallible>::Continue(()) = visit_expressions(&values, |part| {
+            match part {
+                Expr::Identifier(name) => names.push(name.value.to_lowercase()),
+                Expr::CompoundIdentifier(parts) => names.extend(parts.iter().map(|it| it.value.to_lowercase())),
+                _ => {}
+            }
+            ControlFlow::Continue(())
+        });
+    });
+    names
 }
 
 /// The measure over only the rows that meet `condition`, so that it can share a scan with any other.

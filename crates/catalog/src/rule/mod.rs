@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use terrace_sql::{Span, TableName};
 
 pub(crate) use self::aggregate::check_aggregate;
-pub use self::aggregate::filter_aggregates;
+pub use self::aggregate::{filter_aggregates, revealed_names};
 pub use self::kind::{Bound, Compare, Pattern, References, RuleKind};
 pub use self::measure::{
     Anomaly, Baseline, Change, Distribution, Freshness, Limits, Lookback, Reconcile, SchemaChange, SchemaRule,

@@ -17,6 +17,7 @@ use terrace_catalog::{BatchDate, Project};
 use terrace_embedded::Embedded;
 use terrace_engine::Engine;
 use terrace_executor::{Clock, Warehouse};
+use terrace_lineage::open_project;
 use terrace_messages::Language;
 use terrace_sql::Diagnostic;
 
@@ -45,7 +46,7 @@ pub enum ProjectCommand {
 
 impl ProjectCommand {
     pub async fn show(self, folder: &Path, format: Format, language: Language) -> Result<Exit, Stop> {
-        let warehouse = open(Project::open(folder)?).await?;
+        let warehouse = open(open_project(folder)?).await?;
         output::print(&*self.execute(&warehouse, language).await?, format)
     }
 

@@ -3,8 +3,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{fs, thread};
 
-use terrace_catalog::Project;
 use terrace_executor::Warehouse;
+use terrace_lineage::open_project;
 use terrace_messages::Language;
 use terrace_report::{Request, gather};
 use terrace_sql::Diagnostic;
@@ -40,7 +40,7 @@ impl Morning {
 
     /// With neither a file nor a format, it keeps the page in the state folder and prints the summary.
     pub async fn show(self, folder: &Path, format: Format, language: Language) -> Result<Exit, Stop> {
-        let warehouse = open(Project::open(folder)?).await?;
+        let warehouse = open(open_project(folder)?).await?;
         let worded = self.gather(&warehouse, language).await?;
         match &self.output {
             Some(file) => output::save(&worded, format, file),

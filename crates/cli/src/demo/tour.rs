@@ -6,8 +6,8 @@ use chrono::TimeDelta;
 use clap::Parser;
 use itertools::Itertools;
 use serde_json::json;
-use terrace_catalog::Project;
 use terrace_executor::{Clock, Warehouse};
+use terrace_lineage::open_project;
 use terrace_messages::Language;
 use terrace_sql::Diagnostic;
 
@@ -41,7 +41,7 @@ pub struct Tour<'a> {
 impl<'a> Tour<'a> {
     pub async fn open(path: &Path, traced: &'a Traced, format: Format, language: Language) -> Result<Self, Stop> {
         // TERRACE_STATE may name a real warehouse.
-        let mut project = Project::open(path)?;
+        let mut project = open_project(path)?;
         project.state = project.root.join(STATE);
         let engine = commands::engine(&project);
         let warehouse = Warehouse::open(project, engine, Clock::stopped_at(Default::default())).await?;

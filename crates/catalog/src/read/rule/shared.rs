@@ -1,6 +1,6 @@
 //! Rules that are written once for many tables: in terrace.yaml, in a layer's defaults, or for a strategy.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use globset::{GlobBuilder, GlobMatcher};
 use terrace_sql::{Diagnostic, TableName};
@@ -12,17 +12,15 @@ use super::super::node::{Fields, Node, suggest};
 use super::super::yaml::Mistakes;
 use super::kind::{Subject, has_no_partitions};
 use super::{keys, rule, same_id};
-use crate::{Rule, RuleKind, Table};
+use crate::{Follow, Project, Rule, RuleKind, Table};
 
 /// One item of `rules` in terrace.yaml.
 pub(in crate::read) const SHARED_RULE: Shape = Shape::Joined(shared_keys);
 
 pub(super) const SELECTORS: [Key; 2] = [
-    key("tables", Shape::TEXTS, "The tables, layers or globs that get the rule. The default is every table."),
+    key("tables", Shape::TEXTS, "The tables that get the rule, as `--select` takes them. The default is all."),
     key("except", Shape::TEXTS, "Those among them that do not."),
 ];
-
-type Tables = BTreeMap<TableName, Table>;
 
 fn shared_keys() -> Vec<Key> {
     [&keys()[..], &SELECTORS].concat()
@@ -30,14 +28,15 @@ fn shared_keys() -> Vec<Key> {
 
 /// The last step of reading rules, once every table is known. `of_project` is `rules` in terrace.yaml.
 pub(in crate::read) fn complete(
-    tables: &mut Tables,
+    project: &mut Project,
     of_project: Option<Node<'_>>,
+    follow: Option<Follow>,
     context: &Context<'_>,
     mistakes: &Mistakes,
 ) {
     let mut given: BTreeMap<TableName, Vec<Rule>> = BTreeMap::new();
     for item in of_project.into_iter().flat_map(Node::items) {
-        for (table, rule) in fitting(item, tables, context, mistakes) {
+        for (table, rule) in fitting(item, project, follow, context, mistakes) {
             let rules = given.entry(table.name.clone()).or_default();
             match rules.iter().find(|first| first.id == rule.id) {
                 Some(first) => mistakes.add(same_id(table, first, &rule)),
@@ -45,6 +44,7 @@ pub(in crate::read) fn complete(
             }
         }
     }
+    let tables = &mut project.tables;
     for table in tables.values_mut() {
         let mut given = given.remove(&table.name).unwrap_or_default();
         given.extend(defaults(table, context));
@@ -60,15 +60,16 @@ pub(in crate::read) fn complete(
 /// An item of terrace.yaml, as a rule of each table that it selects and fits.
 fn fitting<'t>(
     item: Node<'_>,
-    tables: &'t Tables,
+    project: &'t Project,
+    follow: Option<Follow>,
     context: &Context<'_>,
     mistakes: &Mistakes,
 ) -> Vec<(&'t Table, Rule)> {
     let Some(fields) = item.fields(&shared_keys(), &[]) else { return Vec::new() };
-    let read = |key| fields.get(key).map(|list| selectors(list, tables, context));
+    let read = |key| fields.get(key).map(|list| selectors(list, project, follow, context));
     let (chosen, excepted) = (read("tables"), read("except"));
     let is_among = |table: &Table, selectors: &Vec<Selector>| selectors.iter().any(|it| it.matches(table));
-    let selected = tables.values().filter(|table| {
+    let selected = project.tables.values().filter(|table| {
         chosen.as_ref().is_none_or(|chosen| is_among(table, chosen))
             && !excepted.as_ref().is_some_and(|excepted| is_among(table, excepted))
     });
@@ -126,6 +127,7 @@ fn give(table: &mut Table, given: Vec<Rule>, mistakes: &Mistakes) {
 enum Selector {
     Layer(String),
     Name(GlobMatcher),
+    Followed(BTreeSet<TableName>),
 }
 
 impl Selector {
@@ -133,17 +135,25 @@ impl Selector {
         match self {
             Self::Layer(layer) => table.layer.as_ref() == Some(layer),
             Self::Name(glob) => glob.is_match(table.name.to_string()) || glob.is_match(&table.name.table),
+            Self::Followed(names) => names.contains(&table.name),
         }
     }
 }
 
-fn selectors(list: Node<'_>, tables: &Tables, context: &Context<'_>) -> Vec<Selector> {
+fn selectors(list: Node<'_>, project: &Project, follow: Option<Follow>, context: &Context<'_>) -> Vec<Selector> {
+    let tables = &project.tables;
     let selector = |node: Node<'_>| {
-        let text = node.text()?.trim().to_lowercase();
+        let written = node.text()?.trim();
+        let text = written.to_lowercase();
         if context.preset.layers.iter().any(|layer| layer.name == text) {
             return Some(Selector::Layer(text));
-        } else if text.contains(['+', '/']) {
-            return node.fail("a rule cannot choose its tables by task or lineage", "name tables, layers or globs");
+        } else if text.contains(['+', '/']) || project.scripts.iter().any(|file| file.source.path == written) {
+            let Some(follow) = follow else {
+                return node.fail("a rule cannot choose its tables by task or lineage", "name tables, layers or globs");
+            };
+            let report = |it: Diagnostic| node.report(if it.span.is_some() { it } else { it.at(node.span()) });
+            let names = follow(project, written).map_err(|problems| problems.into_iter().for_each(report));
+            return names.ok().map(Selector::Followed);
         }
         let glob = GlobBuilder::new(&text).build().map_err(|cause| format!("{cause}; write a glob such as 'dwd.*'"));
         let selector = Selector::Name(node.accept(glob)?.compile_matcher());
