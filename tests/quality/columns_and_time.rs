@@ -68,3 +68,19 @@ fn a_date_stands_for_its_end_and_age_is_in_real_seconds() {
     let outcome = Outcome::of(command.env("TERRACE_CLOCK", project.path("clock")));
     assert_eq!(outcome.fields("results", &["id", "value"]), ["r00|82800", "r01|79200", "r02|172800"]);
 }
+
+#[test]
+fn freshness_reads_epoch_numbers_and_takes_a_date_in_date_format_for_its_end() {
+    let columns = "(seconds bigint, millis string, day string, month int)";
+    let project = table_of("", columns, "(1709564400, '1709564400500', '2024.03.04', 202403)");
+    project.write("terrace.yaml", "name: test\ntimezone: Asia/Shanghai\ndate_format: yyyy.MM.dd");
+    let cases = [
+        ("freshness: {column: seconds, max: 1h}", "pass|3600"),
+        ("freshness: {column: millis, max: 1h}", "pass|3599.5"),
+        ("freshness: {column: day, max: 1h}", "pass|0"),
+    ];
+    check_values(&project, "", &cases);
+    project.write("terrace.yaml", "name: test\nevery: month\ndate_format: yyyyMM");
+    declare(&project, "", ["freshness: {column: month, max: 1h}"]);
+    assert_eq!(values_on(&project, "202403"), ["pass|0"]);
+}

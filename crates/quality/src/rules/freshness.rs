@@ -62,14 +62,25 @@ fn time(column: &Column, calendar: &Calendar) -> Result<String, String> {
     };
     let text = text.ok_or_else(|| unfit(column, "a date or a time"))?;
     let dashed = format!(r"regexp_replace(trim({text}), '^(\\d+)/(\\d+)/', '$1-$2-')");
+    let written = dates::read(calendar, column);
+    let as_the_project_writes = match dates::digits_pattern(calendar) {
+        "yyyy" => format!("CAST(add_months({written}, 12) AS TIMESTAMP)"),
+        "yyyyMM" => format!("CAST(add_months({written}, 1) AS TIMESTAMP)"),
+        "yyyyMMdd" => end_of(&written),
+        _ => written,
+    };
+    // Seconds or milliseconds since 1970. As a date, these digits would be before 1900.
+    let since_1970 = format!(
+        "CAST(concat(from_unixtime(CAST(substr({text}, 1, 10) AS BIGINT)), '.', substr({text}, 11), '0') AS TIMESTAMP)"
+    );
     Ok(format!(
         r"CASE WHEN {dashed} RLIKE '^\\d+-\\d+-\\d+$' THEN {}
-               WHEN length({text}) = 8 THEN {}
+               WHEN {text} RLIKE '^1[0-8]\\d{{8}}(\\d{{3}})?$' THEN {since_1970}
+               WHEN {text} RLIKE '^\\d{{8}}$' THEN {}
                WHEN {dashed} RLIKE '^\\d+-\\d+-\\d+[ T]' THEN CAST({dashed} AS TIMESTAMP)
-               ELSE coalesce({}, {}) END",
+               ELSE coalesce({}, {as_the_project_writes}) END",
         end_of(&format!("CAST({dashed} AS DATE)")),
         end_of(&dates::exactly(&text, "yyyyMMdd")),
         dates::exactly(&text, "yyyyMMddHHmmss"),
-        dates::read(calendar, column),
     ))
 }
