@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{DAY, check, daily, declare, printed, table_of};
+use super::{DAY, check, check_values, daily, declare, printed, table_of, values_on};
 use crate::support::{Outcome, Project};
 
 const SECRET: &str = "1390000";
@@ -72,4 +72,61 @@ fn an_error_names_the_place_of_a_value_that_does_not_fit_and_not_the_value() {
 
     declare(&project, &format!("{head}\nload: {{strategy: snapshot, from: {{file: t.csv}}}}"), ["not_null: [id]"]);
     assert_hidden(&project, &project.run(DAY).exits(1).says(&["t.csv", "`phone`"]));
+}
+
+#[test]
+fn a_measure_or_an_error_shows_no_single_sensitive_value() {
+    let project =
+        table_of("", "(id int, pay bigint, name string)", "(1, 13900001111, '1390000('), (2, 10000000000, 'b')");
+    let cases = [
+        ("aggregate: {measure: max(pay), max: 1}", "fail|NULL"),
+        ("aggregate: {measure: max(t.PAY + 1) - 1, min: 1}", "pass|NULL"),
+        ("aggregate: {measure: sum(pay), max: 1}, where: id = 1", "fail|NULL"),
+        ("reconcile: {with: {sql: select 0 as pay}, measure: max(pay)}", "fail|NULL"),
+        ("reconcile: {with: {sql: 'select 1 as id, 0 as pay'}, measure: sum(pay), by: [id]}", "fail|NULL"),
+        ("expression: name rlike name", "error|NULL"),
+        ("sql: 'select id from ${rows} where name rlike name'", "error|NULL"),
+        ("aggregate: {measure: sum(pay), max: 1}", "fail|23900001111"),
+        ("aggregate: {measure: max(length(name)), max: 1}", "fail|8"),
+        ("aggregate: {measure: max(case when pay > 0 then id end), max: 1}", "fail|2"),
+        ("aggregate: {measure: count(pay), max: 1}, where: id = 1", "pass|1"),
+    ];
+    let outcome = check_values(&project, "columns: {pay: {sensitive: true}, name: {sensitive: true}}", &cases);
+    assert_hidden(&project, &outcome);
+}
+
+#[test]
+fn a_sensitive_measure_has_a_baseline_and_is_never_kept() {
+    let project = Project::new();
+    let head = format!("{}\ncolumns: {{pay: {{sensitive: true}}}}", daily("snapshot"));
+    declare(&project, &head, ["change: {measure: max(pay), within: 1}, severity: warn"]);
+    project.deliver("2024-03-03", "pay\n13900001111\n2\n").deliver(DAY, "pay\n13900002222\n2\n");
+    assert_hidden(&project, &project.load("2024-03-03 --to 2024-03-04"));
+    assert_eq!(values_on(&project, DAY), ["warn|NULL"]);
+}
+
+#[test]
+fn a_value_that_lineage_cannot_place_masks_every_column_that_it_may_be_in() {
+    let shows_all = "rules: [{id: r00, sql: 'select * from ${rows}', severity: warn}]";
+    let project = Project::new();
+    let raw = format!("{}\ncolumns: {{phone: {{sensitive: true}}}}", daily("overwrite"));
+    project.table("d.raw", &raw).table("d.other", "load: {strategy: overwrite, from: {file: other.csv}}");
+    project.write("other.csv", "n\n1\n");
+    for (name, query) in [("star", "* FROM d.raw"), ("packed", "id, to_json(struct(*)) FROM d.raw")] {
+        let ddl = format!("CREATE TABLE IF NOT EXISTS d.{name} (a string, b string)");
+        project.write(&format!("{name}.sql"), format!("{ddl}; INSERT OVERWRITE TABLE d.{name} SELECT {query};"));
+        project.table(&format!("d.{name}"), shows_all);
+    }
+    for (name, from) in [
+        ("joined", "sql: 'select phone as tel from d.raw cross join d.other'"),
+        ("named", "sql: select * from d.raw"),
+        ("copy", "table: d.raw"),
+    ] {
+        project.table(&format!("d.{name}"), &format!("load: {{strategy: overwrite, from: {{{from}}}}}\n{shows_all}"));
+    }
+    assert_hidden(&project, &project.deliver(DAY, "id,phone\n7,13900001111\n").load(DAY));
+    printed(&project).says(&["a=*** b=***", "tel=***"]);
+    for name in ["d.named", "d.copy"] {
+        project.text(&["quality", "--select", name]).says(&["id=7 phone=***"]);
+    }
 }

@@ -16,7 +16,7 @@ use crate::sql::ALWAYS;
 use crate::subject::Subject;
 use crate::trial::Trial;
 use crate::verdict::{failed_to_compute, judge};
-use crate::{Batches, KeptMeasure, MeasureStore, RuleResult, Samples, baseline};
+use crate::{Batches, KeptMeasure, MeasureStore, RuleResult, Samples, baseline, conceal};
 
 /// What only the project knows. Whatever a method gives can be read through the audit's reader.
 #[async_trait]
@@ -105,10 +105,18 @@ impl Audit<'_> {
             };
             results.push(match finding {
                 Ok(finding) => judge(&table, rule, finding, may_be_empty),
+                // A function that cannot use a value quotes it.
+                Err(cause) if self.may_read_sensitive(rule) => failed_to_compute(&table, rule, &conceal(&cause)),
                 Err(cause) => failed_to_compute(&table, rule, &cause),
             });
         }
         results
+    }
+
+    fn may_read_sensitive(self, rule: &Rule) -> bool {
+        let reads_more = rule.kind.query().is_some() || rule.kind.other_table().is_some();
+        let is_sensitive = |column: &String| self.surroundings.is_sensitive(&self.table.name, column);
+        (reads_more && self.project.marks_sensitive()) || rule.own_columns.iter().any(is_sensitive)
     }
 }
 

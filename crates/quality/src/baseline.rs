@@ -44,7 +44,9 @@ pub fn measure(trial: &Trial, scan: &Scan, condition: &str) -> Result<Count, Str
 }
 
 pub fn keep_own(history: &History, trial: &Trial, has_rows: bool, measure: Option<&BigDecimal>) -> Result<(), String> {
-    history.keep_own(trial, &trial.measure()?.to_string(), has_rows, &measure.map(BigDecimal::to_plain_string));
+    if !trial.reveals(false)? {
+        history.keep_own(trial, &trial.measure()?.to_string(), has_rows, &measure.map(BigDecimal::to_plain_string));
+    }
     Ok(())
 }
 
@@ -128,7 +130,9 @@ impl Gap<'_> {
             Earlier::Rows(stamp) => stamp.clone(),
             _ => String::new(),
         };
-        history.keep(self.trial.audit.date, &key(&self.trial, &self.trial.measure()?.to_string()), stamp, &digits);
+        if !self.trial.reveals(false)? {
+            history.keep(self.trial.audit.date, &key(&self.trial, &self.trial.measure()?.to_string()), stamp, &digits);
+        }
         Ok(number)
     }
 }

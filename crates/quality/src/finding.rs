@@ -5,7 +5,7 @@ use terrace_catalog::{Allowance, Limits};
 
 use crate::number::{self, Judged};
 use crate::plan::Measured;
-use crate::{Band, Point, Samples, Unit};
+use crate::{Band, MASK, Point, Samples, Unit};
 
 /// How many rows a rule's scope has, and how many of them it sees.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,6 +83,16 @@ impl Finding {
             0 => self.lacking("no row to measure"),
             _ => Self { outcome: Outcome::Breached, ..self.lacking(words) },
         }
+    }
+
+    /// Without the numbers from which a sensitive value could be read. The verdict stands.
+    pub fn masked(self) -> Self {
+        let words = match (self.outcome, self.point) {
+            (Outcome::Open, None) => self.words,
+            (Outcome::Open, Some(_)) => format!("{MASK}, and too few earlier batches"),
+            _ => format!("{MASK}, which is sensitive"),
+        };
+        Self { words, value: None, point: None, ..self }
     }
 
     pub fn is_breached(&self) -> bool {

@@ -1,6 +1,6 @@
 //! One rule on one date: which rows it sees, and how to ask about them.
 
-use terrace_catalog::{BatchDate, Rule};
+use terrace_catalog::{BatchDate, Rule, revealed_names};
 use terrace_engine::Value;
 use terrace_sql::{Diagnostic, Expression, Span};
 
@@ -57,6 +57,11 @@ impl<'a> Trial<'a> {
 
     pub fn is_sensitive(&self, column: &str) -> bool {
         self.audit.surroundings.is_sensitive(&self.subject.table.name, column)
+    }
+
+    /// Whether a sensitive value can be read from the rule's measure.
+    pub fn reveals(&self, of_one_row: bool) -> Result<bool, String> {
+        Ok(revealed_names(&self.measure()?, of_one_row).iter().any(|name| self.is_sensitive(name)))
     }
 
     /// `bad` is how many rows the query has at most.

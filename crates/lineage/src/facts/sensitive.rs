@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use terrace_catalog::Project;
 use terrace_sql::{Span, TableName};
 
-use crate::{Analysis, StatementId, TableId};
+use crate::{Analysis, Statement, StatementId, TableId, Target, Verb};
 
 type Column = (TableId, SmolStr);
 
@@ -69,7 +69,7 @@ impl Analysis {
     }
 
     /// Unless `is_certain`, any computation passes a value on, and a statement whose columns are not all followed
-    /// passes it to the column of the same name.
+    /// passes it to the column of the same name, and to any other that it may have gone to.
     fn spread(&self, marked: Vec<Column>, is_certain: bool) -> Vec<Exposure> {
         let mut readers: FxHashMap<TableId, Vec<StatementId>> = FxHashMap::default();
         for &id in self.tables.iter().flat_map(|table| &table.writers) {
@@ -94,7 +94,9 @@ impl Analysis {
                     Some((&fill.column, &sources.find(|it| (it.table, &it.column) == (*table, name))?.span))
                 });
                 let by_name = statement.passes_all_of.contains(table) || !is_certain && !statement.is_traced;
-                for (column, span) in filled.chain(by_name.then_some((name, &statement.span))) {
+                let guessed = if is_certain { Vec::new() } else { self.may_be_filled_from(statement, target, *table) };
+                let unplaced = by_name.then_some(name).into_iter().chain(guessed);
+                for (column, span) in filled.chain(unplaced.map(|column| (column, &statement.span))) {
                     if seen.insert((id, column.clone())) {
                         pending.push_back(((target.table, column.clone()), Some(id), origin.clone()));
                         let (column, span, source, origin) =
@@ -105,5 +107,16 @@ impl Analysis {
             }
         }
         found
+    }
+
+    /// The columns to which a statement may take values of `source` unseen, as `INSERT … SELECT *` does by position.
+    fn may_be_filled_from(&self, statement: &Statement, target: &Target, source: TableId) -> Vec<&SmolStr> {
+        let keeps_names = statement.verb == Verb::Load
+            || (statement.passes_all_of.contains(&source) && self.table(target.table).columns.is_none());
+        if statement.is_traced || keeps_names {
+            return Vec::new();
+        }
+        let names = self.lineage[target.table].columns.iter().map(|&column| &self.lineage[column].name);
+        names.filter(|name| target.values().all(|(fixed, _)| fixed != name.as_str())).collect()
     }
 }

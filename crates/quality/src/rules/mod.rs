@@ -116,7 +116,7 @@ pub async fn find(
         baseline::keep_own(history, trial, size.scope > 0, measured.as_ref()).map(|()| measured)
     };
     let points = || baselines.get(&trial.rule.id).cloned().unwrap_or_else(|| Ok(Points::new()));
-    Ok(match &trial.rule.kind {
+    let finding = match &trial.rule.kind {
         RuleKind::RowCount { min, max } => measured().map(|_| aggregate::row_count(*min, *max, size))?,
         RuleKind::Aggregate { limits, .. } => aggregate::find(limits, Unit::Number, size, measured()?),
         RuleKind::Change(rule) => change::find(rule, size, measured()?, &points()?),
@@ -127,7 +127,8 @@ pub async fn find(
         RuleKind::Reconcile(rule) => reconcile::find(trial, rule, size).await?,
         RuleKind::Schema(rule) => schema::find(trial, rule, size, history).await?,
         other => return Err(format!("internal error: `{}` has no measure", other.name())),
-    })
+    };
+    Ok(if trial.reveals(size.seen == 1)? { finding.masked() } else { finding })
 }
 
 async fn bad_rows(trial: &Trial<'_>, plan: &Plan, counts: &Counts) -> Result<Finding, String> {

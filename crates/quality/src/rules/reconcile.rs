@@ -2,7 +2,7 @@
 
 use bigdecimal::{BigDecimal, Zero};
 use itertools::Itertools;
-use terrace_catalog::{Limits, Reconcile};
+use terrace_catalog::{Limits, Reconcile, revealed_names};
 use terrace_sql::Type;
 
 use crate::finding::{Finding, Outcome, Size};
@@ -55,7 +55,10 @@ pub async fn find(trial: &Trial<'_>, rule: &Reconcile, size: Size) -> Result<Fin
     if finding.is_breached() && !rule.by.is_empty() {
         finding.samples = trial.samples(&samples(trial, rule, &other, format!("{groups} WHERE {is_bad}")), bad).await;
     }
-    Ok(finding)
+    // The largest gap is that of one group, which may be one person.
+    let revealed = revealed_names(&trial.measure()?, !rule.by.is_empty() || size.seen == 1);
+    let is_secret = revealed.iter().any(|name| trial.is_sensitive(name) || other.is_sensitive(trial, name));
+    Ok(if is_secret { finding.masked() } else { finding })
 }
 
 /// A relation with each group's keys, `ours`, `theirs`, the `gap` between the two, and whether it `differs`.
