@@ -151,3 +151,15 @@ fn a_file_that_is_replaced_in_place_keeps_what_each_date_measured() {
     values_on(&project, "2024-03-03");
     assert_eq!(values_on(&project, DAY), ["pass|20", "fail|3"]);
 }
+
+#[test]
+fn auditing_a_date_whose_rows_were_replaced_keeps_its_verdicts() {
+    let project = Project::new();
+    declare(&project, &daily("overwrite"), ["change: {within: 1}", "not_null: v, severity: warn"]);
+    project.deliver("2024-03-02", "id,v\n1,a\n").deliver("2024-03-03", "id,v\n1,\n2,a\n");
+    project.deliver(DAY, "id,v\n1,a\n2,a\n3,a\n").load("2024-03-02 --to 2024-03-04");
+    let report = || project.json(&["report", "--date", "2024-03-03"]).to_string();
+    assert!(report().contains("1 bad row of 2"));
+    assert_eq!(values_on(&project, "2024-03-03"), ["pass|1", "pass|0"]);
+    assert!(report().contains("1 bad row of 2"));
+}

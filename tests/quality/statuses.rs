@@ -88,3 +88,14 @@ fn strict_fails_on_anything_but_a_pass() {
         project.text(&["quality", "--strict"]).exits(exit);
     }
 }
+
+#[test]
+fn a_batch_partition_that_holds_no_date_is_an_error_and_not_an_empty_batch() {
+    let project = Project::new();
+    project.write("ddl.sql", "CREATE TABLE d.t (a int) PARTITIONED BY (region string, dt string);");
+    project.write("fill.sql", "INSERT OVERWRITE TABLE d.t PARTITION (region = 'north', dt = '${date}') SELECT NULL;");
+    declare(&project, "allow_empty: true", ["not_null: a"]);
+    project.run(DAY).exits(1).says(&["no value of the batch partition `region` is a date"]);
+    declare(&project, "partition: dt", ["not_null: a"]);
+    project.run(DAY).exits(1).says(&["1 bad row of 1"]);
+}

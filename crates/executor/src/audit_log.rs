@@ -20,13 +20,16 @@ impl Warehouse {
         graph: &TaskGraph,
         date: BatchDate,
         tables: &BTreeSet<TableName>,
+        moved_on: &[&TableName],
         results: &mut Vec<RuleResult>,
     ) -> Result<()> {
         let (journal, text) = (Journal::open(self).await?, date.to_string());
         let run = journal.start_run(&format!("terrace quality --date {date}")).await?;
         keep_acceptances(&journal.store, &text, results).await?;
         // That a batch is missing must not hide the result that kept it out, nor be a fault before its time.
-        let held_back = held_back(&journal.store, graph, &text).await?;
+        let mut held_back = held_back(&journal.store, graph, &text).await?;
+        // Nor may a later batch's rows rewrite what was found in this one.
+        held_back.extend(moved_on.iter().copied());
         let is_news = |result: &&RuleResult| date <= self.today() && !held_back.contains(&result.table);
         let news: Vec<_> = results.iter().filter(is_news).cloned().collect();
         let concerns = concerns(&self.project, graph, &news);

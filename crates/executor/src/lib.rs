@@ -18,6 +18,7 @@ mod history;
 mod inputs;
 mod journal;
 mod load;
+mod moved_on;
 mod profile;
 mod quality;
 mod query;

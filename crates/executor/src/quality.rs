@@ -34,11 +34,16 @@ impl Warehouse {
             latest = latest.max(context.history(&table.name).await?.latest());
         }
         let date = date.or(latest).unwrap_or_else(|| self.today());
-        let (mut results, mut measures) = (Vec::new(), Vec::new());
+        let (mut results, mut measures, mut moved_on) = (Vec::new(), Vec::new(), Vec::new());
         for table in tables.into_iter().filter(|table| is_due(&graph, &table.name, date)) {
             let audited = async {
                 context.bind_table(table, &project.variables(date)).await?;
-                context.audit(table, when_due(&graph, &table.name), date, Stage::Published).await
+                let mut audited = context.audit(table, when_due(&graph, &table.name), date, Stage::Published).await?;
+                if context.has_moved_on(table, date).await? {
+                    context.recall_verdicts(table, date, &mut audited.results).await?;
+                    moved_on.push(&table.name);
+                }
+                Result::<_>::Ok(audited)
             };
             match audited.await {
                 Ok(audited) => {
@@ -50,7 +55,7 @@ impl Warehouse {
         }
 
         self.store().await?.keep_measures(&measures).await?;
-        self.record_audit(&graph, date, &names, &mut results).await?;
+        self.record_audit(&graph, date, &names, &moved_on, &mut results).await?;
         Ok(QualityReport { date, results })
     }
 }

@@ -5,8 +5,8 @@ mod sound_chains;
 mod surroundings;
 
 use async_trait::async_trait;
-use terrace_catalog::{BatchDate, Table, When};
-use terrace_quality::{Audit, Audited, KeptMeasure, MeasureStore};
+use terrace_catalog::{BatchDate, Scope, Table, When};
+use terrace_quality::{Audit, Audited, KeptMeasure, MeasureStore, RuleResult, not_computed};
 use terrace_sql::TableName;
 use terrace_store::Store;
 
@@ -42,11 +42,36 @@ impl Context<'_> {
             now: self.warehouse.clock.now(),
             sound_before: if is_staged { self.sound_before(&table, date).await? } else { None },
         };
-        let audited = audit.run().await;
+        let mut audited = audit.run().await;
+        self.refuse_undated(&table, &mut audited.results).await?;
         if is_staged {
             self.note_soundness(&table, &audited.results).await?;
         }
         Ok(audited)
+    }
+
+    /// If no partition is named by a date, every batch seems empty whatever its rows are.
+    async fn refuse_undated(&self, table: &Table, results: &mut [RuleResult]) -> Result<()> {
+        let Some(column) = table.partition.as_ref().filter(|_| table.chain().is_none()) else { return Ok(()) };
+        if !results.iter().any(|result| result.tested_rows == Some(0)) || table.external.is_some() {
+            return Ok(());
+        }
+        let stored = self.batch_values(&table.name, self.session.partitions(&table.name).await?).await?;
+        if stored.is_none_or(|stored| !stored.dates.is_empty() || stored.others.is_empty()) {
+            return Ok(());
+        }
+        let cause = format!(
+            "no value of the batch partition `{}` is a date in `date_format`; name the date's column with \
+             `partition`, or write `partition: null` to test the whole table",
+            column.name
+        );
+        let refused = table.rules.iter().zip(not_computed(table, &cause));
+        for (_, refusal) in refused.filter(|(rule, _)| rule.scope == Scope::Batch) {
+            if let Some(result) = results.iter_mut().find(|result| result.id == refusal.id) {
+                *result = refusal;
+            }
+        }
+        Ok(())
     }
 }
 
