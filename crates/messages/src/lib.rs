@@ -5,10 +5,12 @@
 
 mod language;
 mod line;
+mod markdown;
 mod message;
 #[cfg(test)]
 mod tests;
 
 pub use language::Language;
 pub use line::{one_line, shortened};
+pub use markdown::markdown_text;
 pub use message::{Argument, Message};

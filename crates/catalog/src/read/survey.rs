@@ -97,7 +97,9 @@ fn assemble(
     let indicators = super::indicator::indicators(&found.indicators, &settings.trial_variables(), mistakes);
 
     let variables = settings.timeless_variables();
-    let filled = |args: &Vec<Span>| args.iter().map(|arg| fill(arg, &variables).text).collect();
+    // `${date}` and `${date-1}` are two partitions to `check`.
+    let symbolic = project.symbolic_variables();
+    let filled = |args: &Vec<Span>| args.iter().map(|arg| fill(arg, &symbolic).text).collect();
     let file = |(source, task): (_, Option<&Task<'_>>)| SurveyedFile {
         source,
         when: when(task),

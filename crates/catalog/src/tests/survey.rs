@@ -40,7 +40,7 @@ fn what_only_a_run_must_refuse_is_accepted() {
     let found = survey(&[("terrace.yaml", settings), ("a.sh", ""), ("standards/a.yaml", ""), ("tables/a.yaml", table)]);
     assert_eq!(lines(&found.problems), [""; 0]);
     assert_eq!(found.dialect, Some(Dialect::Oracle));
-    assert_eq!(found.files[0].args.as_deref().unwrap(), ["all", "${date}", "007"]);
+    assert_eq!(found.files[0].args.as_deref().unwrap(), ["all", "${date-1}", "007"]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use terrace_messages::Language;
+use terrace_messages::{Language, markdown_text as text};
 
 use crate::Report;
 use crate::page::{Card, Cell, Grid, Medium, Page, Voice};
@@ -52,27 +52,4 @@ fn write_grid(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {
 
 fn noted(main: &str, note: &Option<String>) -> String {
     note.as_ref().map_or(text(main), |note| format!("{} ({})", text(main), text(note)))
-}
-
-/// Escapes what could start markup, a link or a mention, and leaves `ods.ods_order` as it is.
-fn text(plain: &str) -> String {
-    let plain = plain.trim();
-    let mut escaped = String::with_capacity(plain.len());
-    for (at, character) in plain.char_indices() {
-        let (before, after) = (&plain[..at], &plain[at + character.len_utf8()..]);
-        let is_markup = match character {
-            '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '$' | '#' => true,
-            '_' => !before.ends_with(char::is_alphanumeric) || !after.starts_with(char::is_alphanumeric),
-            ':' => after.starts_with("//"),
-            '-' | '+' => before.is_empty(),
-            '.' | ')' if after.starts_with(' ') && before.chars().all(|c| c.is_ascii_digit()) => true,
-            '.' => before.ends_with("www"),
-            _ => false,
-        };
-        escaped.extend(is_markup.then_some('\\'));
-        escaped.push(if character.is_control() { ' ' } else { character });
-        // A backslash does not keep a name from being notified; a joiner does.
-        escaped.extend((character == '@').then_some('\u{2060}'));
-    }
-    escaped
 }
