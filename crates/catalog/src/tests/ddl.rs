@@ -69,7 +69,7 @@ fn views_remember_their_database() {
 fn ddl_that_the_model_cannot_hold_is_refused() {
     let cases = [
         ("create table db.u (id int,, x int);", "a.sql:2"),
-        ("alter table db.t set location '/x';", "a.sql:2"),
+        ("alter table db.t unset tblproperties ('a');", "a.sql:2"),
         ("alter table db.t add columns (id string);", "`id` is added as string, but db.t has it as int"),
         ("alter table db.x add columns (a int);", "no CREATE TABLE gives the columns of db.x"),
         ("create table db.u like db.u;", "no CREATE TABLE gives the columns of db.u"),
