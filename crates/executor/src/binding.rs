@@ -57,8 +57,14 @@ impl Context<'_> {
         let relation = if let Some(files) = &table.external {
             let source = self.external(table, files, variables).await?;
             let columns = table.schema.as_ref().map_or(source.columns().to_vec(), |ddl| ddl.all().cloned().collect());
-            let all = self.name(Relation::Batches(source)).await?.quoted();
-            Relation::View(Query::parse(&format!("SELECT {} FROM {all}", name_list(columns.iter().map(|c| &c.name))))?)
+            let names = columns.iter().map(|column| &column.name);
+            // A view is planned anew for each query, which is slow for a wide table.
+            if names.clone().eq(source.columns().iter().map(|column| &column.name)) {
+                Relation::Batches(source)
+            } else {
+                let all = self.name(Relation::Batches(source)).await?.quoted();
+                Relation::View(Query::parse(&format!("SELECT {} FROM {all}", name_list(names)))?)
+            }
         } else if let Some(relation) = self.as_declared(table).await? {
             relation
         } else {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use terrace_engine::Reader;
 use terrace_sql::{Type, quote_name};
 
-use super::totals::{columns_at_once, counts};
+use super::totals::{MAX_CELLS, columns_at_once, counts};
 use super::{ColumnProfile, Selection, is_among, is_time, words};
 use crate::sql::ALWAYS;
 
@@ -94,7 +94,7 @@ async fn distinct_in<'a>(
     sets: Vec<Key<'a>>,
 ) -> Result<Vec<Key<'a>>, String> {
     let mut kept = Vec::new();
-    for sets in sets.chunks(columns_at_once(rows * 3)) {
+    for sets in sets.chunks(columns_at_once(MAX_CELLS, rows * 3)) {
         let count = |set: &Key| format!("count(DISTINCT {})", names(set).map(|name| quote_name(name)).join(", "));
         let counts = counts(reader, source, sets.iter().map(count).collect_vec()).await?;
         kept.extend(sets.iter().zip(counts).filter(|(_, distinct)| *distinct == rows).map(|(set, _)| set.clone()));

@@ -11,6 +11,9 @@ mod suggest;
 mod tally;
 mod totals;
 
+use std::collections::HashMap;
+
+use itertools::Itertools;
 use serde::Serialize;
 use terrace_catalog::Project;
 use terrace_engine::{Reader, Value};
@@ -24,6 +27,9 @@ use self::tally::Tally;
 pub use self::tally::{Bin, Frequent, Quantile};
 pub use self::totals::{Lengths, Totals};
 use crate::samples::MASK;
+
+/// Planning a query on a wide table costs more than reading a small column, so such columns share one.
+const MAX_TALLIED_CELLS: u64 = 1_000_000;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Profile {
@@ -63,18 +69,24 @@ pub async fn profile(
 ) -> Result<Profile, String> {
     let table = selection.table;
     let (rows, totals) = totals::take(reader, selection).await?;
-    let mut columns = Vec::new();
-    for (column, totals) in selection.columns.iter().zip(totals) {
+    let describe = |((column, totals), tally): (&(&Column, Totals), Tally)| {
         let declared = || table.schema.as_ref()?.column(&column.name)?.comment.clone();
         let comment = project.note(&table.name, &column.name).comment.or_else(declared);
-        let column = Column { comment, ..column.clone() };
-        let tally = Tally::take(reader, selection, &column, rows - totals.nulls, &totals).await?;
+        let column = Column { comment, ..(*column).clone() };
         let personal = match is_sensitive(&column.name) {
             true => Some(Personal::Sensitive),
             false => Personal::by_values(&tally).or_else(|| Personal::by_name(&table.name.table, &column)),
         };
-        columns.push(ColumnProfile::new(column, totals, &tally, personal));
+        (column.name.clone(), ColumnProfile::new(column, totals.clone(), &tally, personal))
+    };
+    let mut described = HashMap::new();
+    for alike in selection.columns.iter().zip(totals).into_group_map_by(|(column, _)| column.kind.clone()).values() {
+        for columns in alike.chunks(totals::columns_at_once(MAX_TALLIED_CELLS, rows)) {
+            let tallies = Tally::take(reader, selection, rows, columns).await?;
+            described.extend(columns.iter().zip(tallies).map(describe));
+        }
     }
+    let columns = selection.columns.iter().filter_map(|column| described.remove(&column.name)).collect_vec();
     let keys = keys::find(reader, selection, rows, &columns).await?;
     Ok(Profile { table: table.name.to_string(), date: selection.date.map(|it| it.to_string()), rows, columns, keys })
 }

@@ -10,7 +10,7 @@ use terrace_sql::{Column, Type};
 
 use super::keys::is_identifier;
 use super::tally::MAX_LISTED;
-use super::totals::{columns_at_once, counts};
+use super::totals::{MAX_COLUMNS, counts};
 use super::{ColumnProfile, Lengths, Personal, Profile, Selection, is_among, is_number, is_time, words};
 use crate::rules::pattern;
 use crate::samples::MASK;
@@ -169,7 +169,7 @@ async fn patterns_that_hold(
 ) -> Result<Vec<Option<Json>>, String> {
     let guesses = columns.iter().enumerate().flat_map(|(at, it)| guesses(it).into_iter().map(move |guess| (at, guess)));
     let mut found = vec![None; columns.len()];
-    for guesses in guesses.collect_vec().chunks(columns_at_once(0)) {
+    for guesses in guesses.collect_vec().chunks(MAX_COLUMNS) {
         let matching = |(at, (pattern, _)): &(usize, (Pattern, Json))| {
             pattern::test(&Column::new(&columns[*at].name, Type::String), pattern).map(|test| count_if(&test.good))
         };

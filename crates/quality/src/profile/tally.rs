@@ -8,7 +8,7 @@ use terrace_engine::{Reader, Value};
 use terrace_sql::{Column, Type, quote_name};
 
 use super::{Selection, Totals, is_number, is_plain};
-use crate::sql::{both, select};
+use crate::sql::{ALWAYS, only_if, select};
 
 /// A column with more distinct values than this is sampled down to about this many rows.
 const MAX_VALUES: u64 = 50_000;
@@ -22,7 +22,6 @@ pub const MAX_LISTED: usize = 20;
 /// A value that a sample holds fewer times may be rare in the table.
 const MIN_SAMPLED_COUNT: u64 = 10;
 
-#[derive(Default)]
 pub struct Tally {
     /// Without NULL.
     pub entries: Vec<Entry>,
@@ -61,41 +60,50 @@ pub struct Frequent {
 }
 
 impl Tally {
-    /// `filled` is the number of rows in which the column is not NULL.
+    /// One for each of the columns, which have one type. `rows` is the number of all rows.
     pub async fn take(
         reader: &dyn Reader,
         selection: &Selection<'_>,
-        column: &Column,
-        filled: u64,
-        totals: &Totals,
-    ) -> Result<Self, String> {
-        if filled == 0 || !is_plain(&column.kind) {
-            return Ok(Self::default());
+        rows: u64,
+        columns: &[(&Column, Totals)],
+    ) -> Result<Vec<Self>, String> {
+        let sampled_from = |totals: &Totals| (totals.distinct > MAX_VALUES).then_some(rows - totals.nulls);
+        let empty =
+            |(_, totals): &(_, Totals)| Self { entries: Vec::new(), total: 0, sampled_from: sampled_from(totals) };
+        let mut tallies = columns.iter().map(empty).collect_vec();
+        let place = match columns.first().map(|(column, _)| &column.kind).filter(|kind| is_plain(kind)) {
+            None => return Ok(tallies),
+            Some(Type::Date) => "CAST(datediff(col, DATE '1970-01-01') AS DOUBLE)",
+            Some(kind) if is_number(kind) || *kind == Type::Timestamp => "CAST(col AS DOUBLE)",
+            Some(_) => "NULL",
+        };
+        let value = |(column, totals): &(&Column, Totals)| {
+            let mut value = quote_name(&column.name);
+            if totals.length.is_some_and(|length| length.max > MAX_CHARACTERS as u64) {
+                value = format!("substr({value}, 1, {MAX_CHARACTERS} + 1)");
+            }
+            match sampled_from(totals) {
+                Some(filled) => only_if(&format!("rand() < {:e}", MAX_VALUES as f64 / filled as f64), &value),
+                None => value,
+            }
+        };
+        let values = match columns {
+            [one] => format!("0 AS pos, {} AS col", value(one)),
+            _ => format!("posexplode(array({}))", columns.iter().map(value).join(", ")),
+        };
+        let query = format!(
+            "SELECT pos, col, count(*), {place} FROM (SELECT {values} FROM {}) cells
+             WHERE col IS NOT NULL GROUP BY pos, col ORDER BY pos, col",
+            selection.rows(ALWAYS)
+        );
+        for (position, value, count, place) in select(reader, &query).await?.into_iter().flatten().tuples() {
+            let tally = position.as_u64().and_then(|position| tallies.get_mut(position as usize));
+            let (tally, count) = tally.zip(count.as_u64()).ok_or("the engine did not answer with counts")?;
+            let place = if let Value::Float(place) = place { Some(place).filter(|it| it.is_finite()) } else { None };
+            tally.entries.push(Entry { value: shortened(value), count, place });
+            tally.total += count;
         }
-        let name = quote_name(&column.name);
-        let value = match totals.length {
-            Some(length) if length.max > MAX_CHARACTERS as u64 => format!("substr({name}, 1, {MAX_CHARACTERS} + 1)"),
-            _ => name.clone(),
-        };
-        let place = match &column.kind {
-            Type::Date => "CAST(datediff(item, DATE '1970-01-01') AS DOUBLE)",
-            kind if is_number(kind) || *kind == Type::Timestamp => "CAST(item AS DOUBLE)",
-            _ => "NULL",
-        };
-        let sampled_from = (totals.distinct > MAX_VALUES).then_some(filled);
-        let mut condition = format!("{name} IS NOT NULL");
-        if sampled_from.is_some() {
-            condition = both(&condition, &format!("rand() < {:e}", MAX_VALUES as f64 / filled as f64));
-        }
-        let values = format!("SELECT {value} AS item FROM {}", selection.rows(&condition));
-        let query = format!("SELECT item, count(*), {place} FROM ({values}) items GROUP BY item ORDER BY item");
-        let entry = |(value, count, place): (Value, Value, Value)| Entry {
-            value: shortened(value),
-            count: count.as_u64().unwrap_or_default(),
-            place: if let Value::Float(place) = place { Some(place).filter(|it| it.is_finite()) } else { None },
-        };
-        let entries = select(reader, &query).await?.into_iter().flatten().tuples().map(entry).collect_vec();
-        Ok(Self { total: entries.iter().map(|entry| entry.count).sum(), entries, sampled_from })
+        Ok(tallies)
     }
 
     pub fn is_sample(&self) -> bool {

@@ -11,8 +11,8 @@ use crate::rules::not_null;
 use crate::sql::{ALWAYS, comparable, count_if, select};
 
 /// A query holds the distinct values of all its columns, so a large table is read a few columns at a time.
-const MAX_CELLS: u64 = 20_000_000;
-const MAX_COLUMNS: u64 = 50;
+pub const MAX_CELLS: u64 = 20_000_000;
+pub const MAX_COLUMNS: usize = 50;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Totals {
@@ -38,7 +38,7 @@ pub struct Lengths {
 pub async fn take(reader: &dyn Reader, selection: &Selection<'_>) -> Result<(u64, Vec<Totals>), String> {
     let rows = counts(reader, &selection.rows(ALWAYS), [count_if(ALWAYS)]).await?.into_iter().sum::<u64>();
     let mut totals = Vec::new();
-    for columns in selection.columns.chunks(columns_at_once(rows)) {
+    for columns in selection.columns.chunks(columns_at_once(MAX_CELLS, rows)) {
         let list: Vec<_> = columns.iter().map(aggregates).flatten_ok().try_collect()?;
         let values = one_row(reader, &selection.rows(ALWAYS), list).await?;
         for (filled, distinct, min, max, mean, not_blank, shortest, longest) in values.into_iter().tuples() {
@@ -73,8 +73,8 @@ fn aggregates(column: &Column) -> Result<[String; 8], String> {
     ])
 }
 
-pub fn columns_at_once(rows: u64) -> usize {
-    (MAX_CELLS / rows.max(1)).clamp(1, MAX_COLUMNS) as usize
+pub fn columns_at_once(cells: u64, rows: u64) -> usize {
+    ((cells / rows.max(1)) as usize).clamp(1, MAX_COLUMNS)
 }
 
 /// `rows` is what follows `FROM`.
