@@ -32,8 +32,9 @@ fn audited_whole(project: &Project) -> String {
 fn new_days_reruns_and_replays_count_as_the_whole_rule_does() {
     let (project, mut rng) = (project("id int, a int"), fastrand::Rng::with_seed(8));
     for day in ["01", "02", "03", "03", "04", "02 --replay", "05"] {
+        let drawn = (0..12).map(|id| (id, rng.u8(..10)));
         let rows: String =
-            (0..12).filter_map(|id| (rng.u8(..5) > 0).then(|| format!("{id},{}\n", rng.u8(..2)))).collect();
+            drawn.filter(|(_, draw)| *draw > 1).map(|(id, draw)| format!("{id},{}\n", draw % 2)).collect();
         let in_run = load(&project, day, &format!("id,a\n{rows}"));
         assert!(in_run.starts_with("0|"), "{in_run}");
         assert!(day.contains("replay") || in_run == audited_whole(&project), "{day}");
