@@ -34,9 +34,12 @@ impl Error {
     pub(crate) fn new(path: &Path, cause: &DbErr) -> Self {
         let path = path.to_owned();
         // https://sqlite.org/rescode.html
-        match primary_code(cause) {
+        const CANNOT_GROW_WAL_INDEX: u32 = 4874;
+        let extended = extended_code(cause);
+        match extended.map(|code| code & 0xff) {
             Some(5 | 6) => Self::Busy(path),
             Some(3 | 8 | 14) => Self::Denied(path),
+            Some(10) if extended == Some(CANNOT_GROW_WAL_INDEX) => Self::Full(path),
             Some(10) => Self::Disk(path),
             Some(11 | 26) => Self::Damaged(path),
             Some(13) => Self::Full(path),
@@ -51,9 +54,8 @@ impl From<Error> for Diagnostic {
     }
 }
 
-fn primary_code(error: &DbErr) -> Option<u32> {
+fn extended_code(error: &DbErr) -> Option<u32> {
     let (DbErr::Conn(cause) | DbErr::Exec(cause) | DbErr::Query(cause)) = error else { return None };
     let RuntimeErr::SqlxError(cause) = cause else { return None };
-    let extended: u32 = cause.as_database_error()?.code()?.parse().ok()?;
-    Some(extended & 0xff)
+    cause.as_database_error()?.code()?.parse().ok()
 }
