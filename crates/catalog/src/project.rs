@@ -23,6 +23,10 @@ pub struct Project {
     pub calendar: Calendar,
     /// Every `.sql` and `.hql` file that is not excluded, by path. Those of DDL alone are among them.
     pub scripts: Vec<ScriptFile>,
+    /// The shell scripts that are listed under `tasks`, by path.
+    pub shell_tasks: Vec<ShellTask>,
+    /// The other shell scripts, and the files of settings that one may read.
+    pub companions: Vec<Arc<Source>>,
     /// Every table that has DDL or YAML.
     pub tables: BTreeMap<TableName, Table>,
     pub views: BTreeMap<TableName, View>,
@@ -136,6 +140,13 @@ pub(crate) fn state_override() -> Option<PathBuf> {
 pub struct ScriptFile {
     pub source: Arc<Source>,
     pub when: When,
+}
+
+#[derive(Clone, Debug)]
+pub struct ShellTask {
+    pub file: ScriptFile,
+    /// With their variables not yet filled.
+    pub args: Vec<Span>,
 }
 
 /// A stored view, which is the same on every date.

@@ -47,6 +47,9 @@ pub async fn insert(workspace: &Workspace, insert: Insert<'_>) -> Result<u64> {
         values.insert(schema.columns.len() + offset, lit(partition_scalar(text.as_deref(), column)?));
     }
     let plan = plan.select(values, schema.all().cloned().collect())?;
+    if workspace.is_dry {
+        return planner.state.create_physical_plan(&plan.logical).await.map(|_| 0).map_err(explain_error);
+    }
     let writer = Writer::new(workspace.staging.clone(), schema, insert.compared)?;
     let written = write(&planner, &plan, writer.with_prefix(insert.label.map(file_prefix).unwrap_or_default())).await?;
 

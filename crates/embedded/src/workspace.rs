@@ -15,6 +15,7 @@ use crate::{Shared, internal};
 pub struct Workspace {
     pub shared: Arc<Shared>,
     pub staging: Arc<Staging>,
+    pub is_dry: bool,
     locks: HashMap<TableName, TableLock>,
     temporary: Vec<TableName>,
     seen: Mutex<Seen>,
@@ -40,7 +41,8 @@ pub enum Defined {
 
 impl Workspace {
     pub fn open(shared: Arc<Shared>, access: Access) -> Result<Self> {
-        let mut writes = access.writes;
+        let is_dry = access.is_dry;
+        let mut writes = if is_dry { Vec::new() } else { access.writes };
         // In one order, so that of two sessions that want the same tables one gets them all.
         writes.sort();
         writes.dedup();
@@ -53,7 +55,7 @@ impl Workspace {
         let mut versions = shared.tables.snapshot(&[writes, access.reads].concat())?;
         versions.extend(temporary.iter().map(|table| (table.clone(), None)));
         let staging = Arc::new(Staging::new(&shared.layout));
-        Ok(Self { shared, staging, locks, temporary, seen: Mutex::new(Seen { versions, ..Seen::default() }) })
+        Ok(Self { shared, staging, is_dry, locks, temporary, seen: Mutex::new(Seen { versions, ..Seen::default() }) })
     }
 
     fn seen(&self) -> MutexGuard<'_, Seen> {
@@ -71,6 +73,11 @@ impl Workspace {
     /// The version that the session began with, even if that is a dropped table.
     pub async fn published(&self, name: &TableName) -> Result<Option<Arc<Table>>> {
         match self.published_version(name)? {
+            Some(version) if self.is_dry => {
+                let Table { schema, properties, inherited, .. } = &*self.shared.tables.at(name, version).await?;
+                let (schema, properties, inherited) = (schema.clone(), properties.clone(), inherited.clone());
+                Ok(Some(Arc::new(Table { schema, properties, inherited, files: Vec::new() })))
+            }
             Some(version) => self.shared.tables.at(name, version).await.map(Some),
             None => Ok(None),
         }
@@ -88,13 +95,17 @@ impl Workspace {
 
     /// Changes the staged table in one step, so that writes that run side by side all count.
     pub async fn change(&self, name: &TableName, change: impl FnOnce(&mut Table)) -> Result<()> {
-        if !self.locks.contains_key(name) && !self.temporary.contains(name) {
+        if !self.is_dry && !self.locks.contains_key(name) && !self.temporary.contains(name) {
             return Err(internal(format_args!("{name} was written without its lock")));
         }
         let published = self.published(name).await?.unwrap_or_default();
         let mut seen = self.seen();
         seen.defined.remove(name);
-        change(Arc::make_mut(seen.staged.entry(name.clone()).or_insert(published)));
+        let table = Arc::make_mut(seen.staged.entry(name.clone()).or_insert(published));
+        change(table);
+        if self.is_dry {
+            table.files.clear();
+        }
         Ok(())
     }
 

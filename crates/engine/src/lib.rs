@@ -45,6 +45,9 @@ pub struct Access {
     pub temporary: Vec<TableName>,
     /// Who is writing, in words for the writer that comes second.
     pub holder: String,
+    /// Every table has its columns and no rows, and an insert is only planned. Any table may be changed, nothing is
+    /// locked or written, and the session is not to be published.
+    pub is_dry: bool,
 }
 
 /// Proof of a publish. It is durable from the moment that the publish is, so a crash cannot part the two.

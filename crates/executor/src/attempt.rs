@@ -6,7 +6,7 @@ use std::time::Instant;
 use chrono::{DateTime, Utc};
 use terrace_catalog::BatchDate;
 use terrace_engine::{Access, Session};
-use terrace_lineage::{Task, TaskGraph, Work, resolve_script};
+use terrace_lineage::{ResolvedStatement, Task, TaskGraph, Work};
 use terrace_sql::Diagnostic;
 use terrace_store::{BatchId, TaskRecord, TaskStatus};
 use tokio::sync::{OwnedRwLockReadGuard, RwLock};
@@ -143,31 +143,14 @@ impl<'a> Attempt<'a> {
         if let Some(problem) = task.problems.first() {
             return Err(problem.clone());
         }
-        let variables = project.variables(date);
-        let statements = match &task.work {
-            Work::Script(source) => resolve_script(source, &variables).statements,
-            Work::Load(_) => Vec::new(),
-        };
-        let session = run.warehouse.engine.begin(Access {
-            reads: task
-                .reads
-                .iter()
-                .chain(task.consults.iter().map(|(read, _)| read))
-                .map(|read| read.table.clone())
-                .collect(),
-            writes: task.locks.iter().cloned().collect(),
-            temporary: script::temporary_tables(&statements),
-            holder: run.warehouse.holder(&format!("the run of {} for {date}", task.name)),
-        });
-        let session = session.await?;
+        let statements = task.statements(&project.variables(date));
+        let holder = run.warehouse.holder(&format!("the run of {} for {date}", task.name));
+        let session = run.warehouse.engine.begin(access(task, &statements, holder)).await?;
         let mut context = Context::new(&run.warehouse, session.as_ref());
         context.accept = run.accept.as_ref();
         let steps = &mut self.steps;
         let staged = async {
-            match &task.work {
-                Work::Load(name) => load::run(&context, &project.tables[name], date, run.replay, steps).await?,
-                Work::Script(_) => Runner::run_task(&context, task, date, &statements, steps).await?,
-            }
+            work(&context, task, date, &statements, run.replay, steps).await?;
             let has_readers = graph.tasks()[position..].iter().any(|later| later.upstream.contains(&position));
             context.built_on(task, &steps.iter().map(|step| step.date).collect::<Vec<_>>(), has_readers).await
         };
@@ -225,5 +208,31 @@ impl<'a> Attempt<'a> {
     fn report(self, record: TaskRecord) -> TaskReport {
         let TaskRecord { task, status, rows, seconds, error, blocked_by, results, .. } = record;
         TaskReport { task, date: self.date, status, rows, seconds, error, blocked_by, notes: self.notes, results }
+    }
+}
+
+pub fn access(task: &Task, statements: &[ResolvedStatement], holder: String) -> Access {
+    let reads = task.reads.iter().chain(task.consults.iter().map(|(read, _)| read));
+    Access {
+        reads: reads.map(|read| read.table.clone()).collect(),
+        writes: task.locks.iter().cloned().collect(),
+        temporary: script::temporary_tables(statements),
+        holder,
+        is_dry: false,
+    }
+}
+
+/// Writes and audits what a task makes of a date.
+pub async fn work(
+    context: &Context<'_>,
+    task: &Task,
+    date: BatchDate,
+    statements: &[ResolvedStatement],
+    replay: bool,
+    steps: &mut Vec<Step>,
+) -> Result<()> {
+    match &task.work {
+        Work::Load(name) => load::run(context, &context.project.tables[name], date, replay, steps).await,
+        Work::Script(_) | Work::Shell(_) => Runner::run_task(context, task, date, statements, steps).await,
     }
 }

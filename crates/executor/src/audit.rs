@@ -37,6 +37,10 @@ impl Context<'_> {
             }
             self.note_loaded(name, date).await?;
             let Some(table) = self.project.tables.get(name) else { continue };
+            if self.is_dry {
+                self.plan_rules(table, when, date).await?;
+                continue;
+            }
             let accept = |mut result| {
                 self.accept.inspect(|accept| accept.apply(&mut result, date));
                 result

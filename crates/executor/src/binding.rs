@@ -11,7 +11,7 @@ use terrace_sql::{Column, Diagnostic, Query, TableName, Variables, nearest};
 
 use crate::Result;
 use crate::context::{Context, name_list};
-use crate::files::{self, Expected};
+use crate::files::Expected;
 
 /// For each zipper table that is read as of a date, how its chain is written.
 pub struct Chains(HashMap<TableName, ChainSql>);
@@ -80,7 +80,7 @@ impl Context<'_> {
         }
         let columns = table.schema.iter().flat_map(|ddl| ddl.all().cloned()).collect();
         let expected = Expected { columns, declared: table.schema.is_some(), optional: Vec::new() };
-        let opened = files::open(self.project, files, variables, expected).await?;
+        let opened = self.open_files(files, variables, expected, false).await?;
         self.externals().insert(key, opened.clone());
         Ok(opened)
     }
@@ -116,6 +116,7 @@ impl Context<'_> {
     /// An engine's error, with what the project can add to it.
     pub fn explain(&self, error: Error) -> Diagnostic {
         let Error::NoSuchTable(name) = &error else { return error.into() };
+        self.findings().note_missing(name);
         if self.project.tables.contains_key(name) {
             return Diagnostic::new(format!("{name} has not been loaded yet, and without DDL its columns are unknown"))
                 .help("run the task that loads it, or declare it with CREATE TABLE");

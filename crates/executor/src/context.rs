@@ -9,6 +9,7 @@ use terrace_catalog::Project;
 use terrace_engine::{BatchSource, Relation, Session, Value};
 use terrace_sql::{Query, TableName, quote_name};
 
+use crate::dry_run::Findings;
 use crate::folders::Waiting;
 use crate::{Accept, Result, Warehouse};
 
@@ -22,6 +23,7 @@ pub struct Context<'a> {
     pub accept: Option<&'a Accept>,
     /// Statements are planned, and no file is opened or written.
     pub is_dry: bool,
+    findings: Mutex<Findings>,
     notes: Mutex<Vec<String>>,
     names: AtomicUsize,
     externals: Mutex<Externals>,
@@ -40,6 +42,7 @@ impl<'a> Context<'a> {
             session,
             accept: None,
             is_dry: false,
+            findings: Mutex::default(),
             notes: Mutex::default(),
             names: AtomicUsize::default(),
             externals: Mutex::default(),
@@ -71,6 +74,11 @@ impl<'a> Context<'a> {
 
     pub fn folders(&self) -> MutexGuard<'_, Waiting> {
         self.folders.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Only a dry run keeps any.
+    pub fn findings(&self) -> MutexGuard<'_, Findings> {
+        self.findings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn fresh_name(&self) -> TableName {

@@ -1,9 +1,11 @@
 //! `query`: statements given by hand. Those that write are published together, or not at all.
 
+use std::sync::Arc;
+
 use terrace_catalog::BatchDate;
 use terrace_engine::{Access, Rows, Session};
-use terrace_lineage::{ResolvedScript, ResolvedStatement, expand_views, is_temporary, resolve_script};
-use terrace_sql::{Diagnostic, Source, StatementKind, TableName};
+use terrace_lineage::{ResolvedScript, ResolvedStatement, expand_views, is_temporary, resolve_session};
+use terrace_sql::{Diagnostic, Source, StatementKind, TableName, Variables};
 use terrace_store::Change;
 
 use crate::context::Context;
@@ -22,14 +24,32 @@ pub struct QueryOptions {
 impl Warehouse {
     /// The result of the last statement, which has no columns unless it is a query.
     pub async fn query(&self, text: &str, options: QueryOptions) -> Result<Rows, Error> {
-        let project = &self.project;
-        let variables = options.date.map_or_else(|| project.undated_variables(), |date| project.variables(date));
-        let ResolvedScript { statements, problems } = resolve_script(&Source::new("query", text), &variables);
+        self.run_statements(&self.resolve(&[Source::new("query", text)], options)?, options).await
+    }
+
+    fn variables(&self, options: QueryOptions) -> Variables {
+        options.date.map_or_else(|| self.project.undated_variables(), |date| self.project.variables(date))
+    }
+
+    pub(crate) fn resolve(
+        &self,
+        parts: &[Arc<Source>],
+        options: QueryOptions,
+    ) -> Result<Vec<ResolvedStatement>, Error> {
+        let ResolvedScript { statements, problems } = resolve_session(parts, &self.variables(options), None);
         if !problems.is_empty() {
             return Err(Error::Usage(problems));
         }
         check(&statements, options).map_err(Error::usage)?;
+        Ok(statements)
+    }
 
+    pub(crate) async fn run_statements(
+        &self,
+        statements: &[ResolvedStatement],
+        options: QueryOptions,
+    ) -> Result<Rows, Error> {
+        let project = &self.project;
         let reads = expand_views(project, statements.iter().flat_map(|statement| &statement.reads))?.tables;
         let writes: Vec<_> = statements.iter().flat_map(|it| &it.writes).map(|write| write.table.clone()).collect();
         let publishes = statements.iter().any(|statement| changed_by(statement).is_some());
@@ -39,13 +59,14 @@ impl Warehouse {
         let session = self.engine.begin(Access {
             reads: reads.into_iter().map(|read| read.table).collect(),
             writes: writes.clone(),
-            temporary: script::temporary_tables(&statements),
+            temporary: script::temporary_tables(statements),
             holder: self.holder("`terrace query --write`"),
+            is_dry: false,
         });
         let session = session.await?;
         let context = Context::new(self, session.as_ref());
         let before = context.contents(&writes).await?;
-        let rows = Runner::run_by_hand(&context, variables, &statements).await?;
+        let rows = Runner::run_by_hand(&context, self.variables(options), statements).await?;
         if publishes {
             let changes = context.changes_since(before).await?;
             let folders = std::mem::take(&mut *context.folders());

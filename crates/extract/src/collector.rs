@@ -34,6 +34,8 @@ pub enum Stop {
     },
     TooMuch,
     TooDeep,
+    /// Strict reading has met a problem, and reported it.
+    Refused,
 }
 
 impl fmt::Display for Stop {
@@ -41,6 +43,7 @@ impl fmt::Display for Stop {
         match self {
             Self::Undecided { .. } => write!(f, "a value depends on a branch that cannot be followed"),
             Self::TooMuch => write!(f, "it is too large, or its loops, calls and variables expand too far"),
+            Self::Refused => write!(f, "a command cannot be honoured"),
             Self::TooDeep => write!(f, "it is nested more than {MAX_NESTING} deep"),
         }
     }
@@ -61,6 +64,8 @@ pub struct Collector<'a> {
     pub uncalled: bool,
     /// Set while an entry that never runs is read.
     pub idle: bool,
+    /// Whether a shell script is read to be run: only as it would go, and with nothing guessed.
+    pub is_strict: bool,
     found: Extracted,
     seen: HashSet<u64>,
     work: usize,
@@ -71,7 +76,18 @@ pub struct Collector<'a> {
 impl<'a> Collector<'a> {
     pub fn new(folder: &'a Folder, variables: &'a Variables) -> Self {
         let (found, seen) = Default::default();
-        Self { folder, variables, uncalled: false, idle: false, found, seen, work: 0, depth: 0, sql_bytes: 0 }
+        Self {
+            folder,
+            variables,
+            uncalled: false,
+            is_strict: false,
+            idle: false,
+            found,
+            seen,
+            work: 0,
+            depth: 0,
+            sql_bytes: 0,
+        }
     }
 
     pub fn finish(self) -> Extracted {
@@ -131,6 +147,17 @@ impl<'a> Collector<'a> {
             self.found.calls.push(call);
         }
         Ok(())
+    }
+
+    /// Unlike [`Self::call`], it keeps a call that was made before.
+    pub fn call_again(&mut self, sql: &Text, session: &Session, place: &Place) -> Step {
+        let call = self.query(sql, session, place)?;
+        self.found.calls.push(call);
+        Ok(())
+    }
+
+    pub fn has_problems(&self) -> bool {
+        !self.found.problems.is_empty()
     }
 
     pub fn call_file(&mut self, file: &Arc<Source>, session: &Session) -> Step {

@@ -21,11 +21,12 @@ use std::sync::Arc;
 use terrace_sql::limits::with_stack;
 use terrace_sql::{Source, Variables};
 
-use crate::collector::{Collector, Session};
+use crate::collector::{Collector, Session, Stop};
 use crate::text::{Place, Text};
 
 pub use folder::Folder;
 pub use found::{Call, Extracted, Rows, Store, Transfer};
+pub use shell::Launch;
 
 /// Reads one file as its extension says. `variables` stand in for what the file gives no value, and `args` are a
 /// shell script's arguments, if they are known.
@@ -52,6 +53,20 @@ pub fn extract(file: &Arc<Source>, folder: &Folder, variables: &Variables, args:
     let mut found = out.finish();
     found.included.remove(&file.path);
     found
+}
+
+/// The calls that a shell script makes when it is started so, in order. If there is a problem, they are not all.
+pub fn rehearse(file: &Arc<Source>, folder: &Folder, variables: &Variables, launch: &Launch) -> Extracted {
+    if shape::is_bare_sql(&file.text) {
+        return extract(file, folder, variables, None);
+    }
+    let mut out = Collector::new(folder, variables);
+    out.is_strict = true;
+    match with_stack(|| shell::rehearse(&Text::of_file(file), launch, &mut out)) {
+        Ok(()) | Err(Stop::Refused) => {}
+        Err(stop) => out.problem(&Place::new(&file.path, 1), format!("this cannot be run: {stop}"), "split it"),
+    }
+    out.finish()
 }
 
 /// SQL that is kept for pasting is often set apart by lines of stars, with no `;`.

@@ -111,6 +111,10 @@ impl<T: Content> Ways<T> {
         self.put(to.into(), self.values.get(from).cloned());
     }
 
+    pub fn names(&self) -> Vec<Rc<str>> {
+        self.values.keys().cloned().collect()
+    }
+
     /// The point that `forget` goes back to.
     pub fn mark(&self) -> usize {
         self.trail.len()

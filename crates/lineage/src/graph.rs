@@ -1,19 +1,22 @@
 //! A project's tasks in the order in which they run.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use terrace_catalog::{BatchDate, Project};
+use terrace_catalog::{BatchDate, Project, ScriptFile, When};
 use terrace_sql::{Diagnostic, TableName};
 
 use crate::consulted::consulted;
 use crate::order::{self, Place};
+use crate::shell_task::shell_tasks;
 use crate::{Analysis, Job, Task};
 
 #[derive(Clone, Debug)]
 pub struct TaskGraph {
     tasks: Vec<Task>,
+    /// The paths of the files that shell tasks run or source, on this date or another.
+    pub(crate) included: BTreeSet<String>,
 }
 
 impl TaskGraph {
@@ -25,7 +28,11 @@ impl TaskGraph {
         let loads = project.tables.values().filter_map(|table| Some((table, table.load.as_ref()?)));
         let mut tasks: Vec<_> =
             loads.map(|(table, load)| Task::of_load(project, table, load, date, &variables)).collect();
-        tasks.par_extend(project.scripts.par_iter().filter_map(|file| Task::of_script(project, file, &variables)));
+        let (shell_tasks, included) = shell_tasks(project, date);
+        let stands_alone = |file: &&ScriptFile| file.when == When::Manual || !included.contains(&file.source.path);
+        let scripts = project.scripts.par_iter().filter(stands_alone);
+        tasks.par_extend(scripts.filter_map(|file| Task::of_script(project, file, &variables)));
+        tasks.extend(shell_tasks);
         tasks.iter_mut().for_each(|task| task.consults = consulted(project, task, &variables));
         crate::folders::add_declared_files(project, &mut tasks, &variables);
 
@@ -39,7 +46,7 @@ impl TaskGraph {
             let unwritten = task.reads.iter().filter(|it| !written.contains(&it.table) && !is_external(&it.table));
             task.unwritten_inputs = unwritten.cloned().collect();
         }
-        Ok(Self { tasks: in_order(tasks, &places) })
+        Ok(Self { tasks: in_order(tasks, &places), included })
     }
 
     /// Each comes after its upstream tasks. Those that are equally far from the sources are in order of name.

@@ -18,6 +18,7 @@ mod query;
 mod script;
 mod select;
 mod selector;
+mod shell_task;
 mod step;
 mod task;
 #[cfg(test)]
@@ -39,7 +40,9 @@ pub use model::{
     TableId, TableNode, TaskId, TaskNode,
 };
 pub use query::{Read, Resolved, resolve_query};
-pub use script::{Effect, ResolvedScript, ResolvedStatement, Write, is_temporary, is_unfilled, resolve_script};
+pub use script::{
+    Effect, ResolvedScript, ResolvedStatement, Write, is_temporary, is_unfilled, resolve_script, resolve_session,
+};
 pub use select::open_project;
 pub use task::{Task, Work};
 pub use views::{Expanded, expand_views, with_columns};

@@ -7,7 +7,7 @@ use globset::Glob;
 use terrace_sql::limits::with_stack;
 use terrace_sql::{
     Alteration, Change, Diagnostic, Dialect, Query, Script, Show, Source, Span, Statement, StatementKind, TableName,
-    TableRef, Variables, parse_script,
+    TableRef, Variables, parse_session,
 };
 
 use crate::Read;
@@ -128,8 +128,13 @@ impl Temporaries {
 
 /// Parses and resolves a script, or the text given to `terrace query`.
 pub fn resolve_script(source: &Arc<Source>, variables: &Variables) -> ResolvedScript {
+    resolve_session(std::slice::from_ref(source), variables, None)
+}
+
+/// The same for texts that one engine runs in turn, as [`parse_session`] takes them.
+pub fn resolve_session(parts: &[Arc<Source>], variables: &Variables, database: Option<&str>) -> ResolvedScript {
     with_stack(|| {
-        let Script { statements, mut problems, .. } = parse_script(source, variables);
+        let Script { statements, mut problems, .. } = parse_session(parts, variables, database);
         let (statements, errors): (Vec<_>, Vec<_>) = statements.into_iter().map(resolver()).unzip();
         problems.extend(errors.into_iter().flatten());
         problems.sort_by_key(|problem| problem.span.as_ref().map(|span| span.range.start));

@@ -125,6 +125,12 @@ impl TaskGraph {
     }
 
     fn unknown(&self, project: &Project, name: &str) -> Diagnostic {
+        if self.included.contains(name) {
+            return Diagnostic::new(format!("{name} is not a task: a shell task runs it")).help("select that script");
+        }
+        if project.companions.iter().any(|file| file.path == name) {
+            return Diagnostic::new(format!("{name} is not a task")).help("list it under `tasks` in terrace.yaml");
+        }
         if project.scripts.iter().any(|file| file.source.path == name) {
             return Diagnostic::new(format!("{name} is not a task: it writes no data"))
                 .help("a script of DDL alone only declares tables; `terrace query --write` runs statements by hand");

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use terrace_catalog::{BatchDate, Load, Origin, Project, ScriptFile, Severity, Table, When};
+use terrace_extract::Call;
 use terrace_sql::{Diagnostic, Query, Source, StatementKind, TableName, Variables};
 
 use crate::folders::Paths;
-use crate::{Effect, Read, ResolvedStatement, Write, expand_views, resolve_query, resolve_script};
+use crate::shell_task::resolve_calls;
+use crate::{Effect, Read, ResolvedScript, ResolvedStatement, Write, expand_views, resolve_query, resolve_script};
 
 #[derive(Clone, Debug)]
 pub struct Task {
@@ -41,12 +43,23 @@ pub struct Task {
 pub enum Work {
     Load(TableName),
     Script(Arc<Source>),
+    /// The calls of an engine that a shell script makes on the date.
+    Shell(Vec<Call>),
 }
 
 impl Task {
     /// The tables of [`Self::writes`].
     pub fn outputs(&self) -> BTreeSet<&TableName> {
         self.writes.iter().map(|write| &write.table).collect()
+    }
+
+    /// None, for a load. `variables` are those of the graph's date.
+    pub fn statements(&self, variables: &Variables) -> Vec<ResolvedStatement> {
+        match &self.work {
+            Work::Load(_) => Vec::new(),
+            Work::Script(source) => resolve_script(source, variables).statements,
+            Work::Shell(calls) => resolve_calls(calls).statements,
+        }
     }
 
     pub(crate) fn new(name: String, work: Work, when: When) -> Self {
@@ -94,10 +107,12 @@ impl Task {
     /// `None` if the script moves no rows.
     pub(crate) fn of_script(project: &Project, file: &ScriptFile, variables: &Variables) -> Option<Self> {
         let script = resolve_script(&file.source, variables);
-        if !script.statements.iter().any(moves_rows) {
-            return None;
-        }
-        let mut task = Self::new(file.source.path.clone(), Work::Script(Arc::clone(&file.source)), file.when);
+        let work = Work::Script(Arc::clone(&file.source));
+        script.statements.iter().any(moves_rows).then(|| Self::of_statements(project, file, work, script))
+    }
+
+    pub(crate) fn of_statements(project: &Project, file: &ScriptFile, work: Work, script: ResolvedScript) -> Self {
+        let mut task = Self::new(file.source.path.clone(), work, file.when);
         task.problems = script.problems;
         let scratch = scratch_tables(&script.statements);
         let views = script.statements.iter().filter_map(|statement| match &statement.kind {
@@ -126,7 +141,7 @@ impl Task {
         }
         let mut task = task.through_views(project);
         task.reads.retain(|read| !scratch.contains(&read.table));
-        Some(task)
+        task
     }
 
     fn add_reads(&mut self, reads: Result<Vec<Read>, Diagnostic>) {

@@ -34,7 +34,7 @@ pub use name::{TableName, quote_name, quote_text};
 pub use pattern::ColumnPattern;
 pub use query::{Expression, Query, SortKeys};
 pub use row_format::{FileKind, RowFormat};
-pub use script::{Reading, parse_script, read_script, read_session, statement_ranges};
+pub use script::{Reading, parse_script, parse_session, read_script, read_session, statement_ranges};
 pub use show::{Aspect, Listed, Show};
 pub use source::{Assembly, Source, Span};
 pub use statement::{

@@ -56,10 +56,15 @@ pub fn read_session(
 
 /// Parses a script that is to be run. A statement that is wrong does not lose the others.
 pub fn parse_script(source: &Arc<Source>, variables: &Variables) -> Script {
+    parse_session(std::slice::from_ref(source), variables, None)
+}
+
+/// The same for texts that one engine runs in turn, which starts in `database` if that is not `default`.
+pub fn parse_session(parts: &[Arc<Source>], variables: &Variables, database: Option<&str>) -> Script {
     let mut statements = Vec::new();
     let mut keep = |statement| statements.push(statement);
-    let mut session = Session::new(variables, TableName::DEFAULT_DATABASE, &mut keep);
-    session.read(source, &RUN);
+    let mut session = Session::new(variables, database.unwrap_or(TableName::DEFAULT_DATABASE), &mut keep);
+    parts.iter().for_each(|source| session.read(source, &RUN));
     let script = session.script;
     Script { statements, ..script }
 }

@@ -36,9 +36,9 @@ pub(crate) use self::preset::{PRESETS, preset_layers};
 use self::settings::{Settings, Task};
 pub(crate) use self::survey::{Basis, survey, survey_before};
 pub(crate) use self::walk::may_read;
-use self::walk::{Found, Walk};
+use self::walk::{Found, Walk, is_shell, is_sql};
 use self::yaml::{Mistakes, YamlFile};
-use crate::{Calendar, Follow, Layer, Project, ScriptFile, Standards, Table, When};
+use crate::{Calendar, Follow, Layer, Project, ScriptFile, ShellTask, Standards, Table, When};
 
 pub(crate) const SETTINGS_FILE: &str = "terrace.yaml";
 const MISNAMED_SETTINGS_FILE: &str = "terrace.yml";
@@ -89,10 +89,19 @@ fn read_project(folder: &Path, state: Option<PathBuf>, follow: Option<Follow>, m
     let standards = preset::merged(settings.preset, &found.standards, mistakes)?;
     let preset = Preset::read(&standards, mistakes)?;
     let mut project = model(walk, &found, &settings, &preset, mistakes, mistakes);
-    let sources = found.scripts;
+    let sources = [found.scripts, found.companions].concat();
     let tasks = tasks(&sources, &settings, Purpose::Run);
-    let script = |(source, task): (_, Option<&Task<'_>>)| ScriptFile { source, when: when(task) };
-    project.scripts = sources.into_iter().zip(tasks).map(script).collect();
+    for (source, task) in sources.into_iter().zip(tasks) {
+        let (file, args) = (ScriptFile { source, when: when(task) }, task.and_then(|task| task.args.clone()));
+        match (task, is_sql(&file.source.path)) {
+            (Some(task), true) if args.is_some() => {
+                task.node.key().reject("only a shell script takes `args`", "give its values under `variables`");
+            }
+            (_, true) => project.scripts.push(file),
+            (Some(_), false) => project.shell_tasks.push(ShellTask { file, args: args.unwrap_or_default() }),
+            (None, false) => project.companions.push(file.source),
+        }
+    }
     // Which tables a shared rule fits depends on their DDL, and perhaps on the scripts.
     rule::complete(&mut project, settings.rules, follow, &Context::new(&settings, &preset, mistakes), mistakes);
     Some(project)
@@ -140,6 +149,8 @@ fn model(
         timezone: settings.timezone,
         calendar: settings.calendar.clone(),
         scripts: Vec::new(),
+        shell_tasks: Vec::new(),
+        companions: Vec::new(),
         tables: declared.tables,
         views: declared.views,
         layers: preset.layers.iter().map(layer).collect(),
@@ -196,12 +207,12 @@ fn tasks<'a>(sources: &[Arc<Source>], settings: &'a Settings<'a>, purpose: Purpo
     let paths = || sources.iter().map(|source| source.path.as_str());
     let mut entries = vec![None; sources.len()];
     for task @ Task { path, node, .. } in &settings.tasks {
-        let is_other_kind = !(path.ends_with(".sql") || path.ends_with(".hql")) && path.contains('.');
-        if let Some(position) = paths().position(|found| found == path) {
-            entries[position] = Some(task);
-        } else if is_other_kind && purpose == Purpose::Run {
-            let way_out = "name a .sql or .hql file; for a table's load, put `when` in the table's YAML";
+        let is_other_kind = !is_sql(path) && !is_shell(path) && path.contains('.');
+        if is_other_kind && purpose == Purpose::Run {
+            let way_out = "name a .sql, .hql or .sh file; for a table's load, put `when` in the table's YAML";
             node.key().reject(format!("`{path}` is not a kind of script that is supported yet"), way_out);
+        } else if let Some(position) = paths().position(|found| found == path) {
+            entries[position] = Some(task);
         } else {
             let usual = "write its path from the project's folder, and see that it is not excluded";
             let way_out = nearest(path, paths()).map_or(usual.to_owned(), |near| format!("did you mean `{near}`?"));

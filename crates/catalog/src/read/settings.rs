@@ -35,7 +35,7 @@ pub(super) const KEYS: &[Key] = &[
     REPORTS,
 ];
 pub(super) const WHEN: Key = key("when", Shape::Choice(|| names(&When::NAMES)), "On which dates the task is due.");
-const ARGS: Key = key("args", Shape::TEXTS, "The arguments that a shell script is called with, for lineage and check.");
+const ARGS: Key = key("args", Shape::TEXTS, "The arguments that a shell script is called with. They may use ${date}.");
 const PERIODS: [(&str, Period); 4] =
     [("hour", Period::Hour), ("day", Period::Day), ("month", Period::Month), ("year", Period::Year)];
 const UNBUILT_KEYS: [&str; 1] = ["sources"];
@@ -81,7 +81,7 @@ impl<'a> Settings<'a> {
             dialect: fields.read("dialect", |node| dialect(node, purpose)),
             timezone: fields.read("timezone", timezone).unwrap_or_else(machine_timezone),
             exclude: fields.read("exclude", exclude).unwrap_or_else(Gitignore::empty),
-            tasks: tasks.filter_map(|(path, node)| task(path, node, purpose)).collect(),
+            tasks: tasks.filter_map(|(path, node)| task(path, node)).collect(),
             rules: fields.get("rules"),
             state: fields.read("state", |node| state(node, &variables(&own, environment), purpose)),
             operations: operations(&fields, &trial_variables(&calendar, &own)),
@@ -193,8 +193,8 @@ pub(super) fn exclude(node: Node<'_>) -> Option<Gitignore> {
     node.accept(patterns.build().map_err(|error| format!("{error}; use fewer or simpler patterns")))
 }
 
-fn task<'a>(path: &str, node: Node<'a>, purpose: Purpose) -> Option<Task<'a>> {
-    let fields = fields(node, &[WHEN], &[ARGS.name], purpose)?;
+fn task<'a>(path: &str, node: Node<'a>) -> Option<Task<'a>> {
+    let fields = node.fields(&[WHEN, ARGS], &[])?;
     Some(Task {
         path: relative_path(path).trim_start_matches("./").to_owned(),
         node,

@@ -17,6 +17,8 @@ use super::{Purpose, SETTINGS_FILE};
 #[derive(Default)]
 pub(super) struct Found {
     pub scripts: Vec<Arc<Source>>,
+    /// Only of a run: shell scripts, and what they may read.
+    pub companions: Vec<Arc<Source>>,
     pub tables: Vec<Arc<Source>>,
     pub standards: Vec<Arc<Source>>,
     pub indicators: Vec<Arc<Source>>,
@@ -98,6 +100,7 @@ impl Walk {
                 (Kind::Standards, source) => found.standards.extend(mistakes.keep(source)),
                 (Kind::Indicators, source) => found.indicators.extend(mistakes.keep(source)),
                 (Kind::Tables, source) => found.tables.extend(mistakes.keep(source)),
+                (Kind::Included, source) if purpose == Purpose::Run => found.companions.extend(source),
                 (Kind::Script | Kind::Json | Kind::Included, source) => found.scripts.extend(mistakes.keep(source)),
             }
         }
@@ -177,17 +180,32 @@ pub(crate) fn may_read(path: &str) -> bool {
     kind(path, Purpose::Lineage).is_some() || path.rsplit('/').next() == Some(SETTINGS_FILE)
 }
 
+pub(super) fn is_sql(path: &str) -> bool {
+    has_extension(path, &["sql", "hql"])
+}
+
+pub(super) fn is_shell(path: &str) -> bool {
+    has_extension(path, &["sh", "bash", "ksh"])
+}
+
+fn has_extension(path: &str, extensions: &[&str]) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, own)| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
 fn kind(path: &str, purpose: Purpose) -> Option<Kind> {
     let lower = path.to_lowercase();
     let folder = lower.split_once('/').map(|(folder, _)| folder);
     match (purpose, folder, lower.rsplit_once('.')?.1) {
-        (_, _, "sql" | "hql") => Some(Kind::Script),
+        _ if is_sql(path) => Some(Kind::Script),
+        (Purpose::Lineage, ..) if is_shell(path) => Some(Kind::Script),
+        // One that is no task must not stop a run by being unreadable.
+        _ if is_shell(path) => Some(Kind::Included),
         (_, Some("tables"), "yaml" | "yml") => Some(Kind::Tables),
         (_, Some("standards"), "yaml" | "yml") => Some(Kind::Standards),
         (Purpose::Lineage, Some("indicators"), "yaml" | "yml") => Some(Kind::Indicators),
-        (Purpose::Lineage, _, "sh" | "bash" | "ksh" | "py" | "kjb" | "ktr") => Some(Kind::Script),
+        (Purpose::Lineage, _, "py" | "kjb" | "ktr") => Some(Kind::Script),
         (Purpose::Lineage, _, "json") => Some(Kind::Json),
-        (Purpose::Lineage, _, "conf" | "cfg" | "config" | "env" | "ini" | "properties" | "q") => Some(Kind::Included),
+        (_, _, "conf" | "cfg" | "config" | "env" | "ini" | "properties" | "q") => Some(Kind::Included),
         _ => None,
     }
 }

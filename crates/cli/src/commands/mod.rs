@@ -3,6 +3,7 @@
 mod alerts;
 mod incidents;
 mod profile;
+mod prompt;
 mod quality;
 mod query;
 mod report;
@@ -47,11 +48,17 @@ pub enum ProjectCommand {
 impl ProjectCommand {
     pub async fn show(self, folder: &Path, format: Format, language: Language) -> Result<Exit, Stop> {
         let warehouse = open(open_project(folder)?).await?;
+        if let Self::Query(query) = &self
+            && query.is_interactive()
+        {
+            return prompt::converse(&warehouse, query.options(&warehouse)?, format).await.map(|()| Exit::Done);
+        }
         output::print(&*self.execute(&warehouse, language).await?, format)
     }
 
     pub async fn execute(self, warehouse: &Warehouse, language: Language) -> Result<Box<dyn Report>, Stop> {
         Ok(match self {
+            Self::Run(run) if run.dry_run => Box::new(run.plan(warehouse).await?),
             Self::Run(run) => Box::new(alerts::alongside(warehouse, language, run.execute(warehouse)).await?),
             Self::Query(query) => Box::new(query.execute(warehouse).await?),
             Self::Quality(quality) => {

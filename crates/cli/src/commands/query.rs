@@ -1,4 +1,4 @@
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 
 use serde::{Serialize, Serializer};
 use serde_json::json;
@@ -15,9 +15,9 @@ use crate::table::{Heading, write_table};
 
 #[derive(clap::Args)]
 pub struct Query {
-    /// One or more statements, or - to read them from standard input
+    /// One or more statements, or - to read them from standard input [default: a prompt, on a terminal]
     #[arg(allow_hyphen_values = true)]
-    sql: String,
+    sql: Option<String>,
 
     /// Allow statements that change tables
     #[arg(long)]
@@ -29,10 +29,19 @@ pub struct Query {
 }
 
 impl Query {
+    pub fn is_interactive(&self) -> bool {
+        self.sql.is_none() && io::stdin().is_terminal()
+    }
+
+    pub fn options(&self, warehouse: &Warehouse) -> Result<QueryOptions, Diagnostic> {
+        let date = self.date.as_ref().map(|text| parse_date(warehouse, "--date", text)).transpose()?;
+        Ok(QueryOptions { write: self.write, date })
+    }
+
     pub async fn execute(self, warehouse: &Warehouse) -> Result<Rows, Stop> {
-        let date = self.date.map(|text| parse_date(warehouse, "--date", &text)).transpose()?;
-        let sql = if self.sql == "-" { read_stdin()? } else { self.sql };
-        Ok(warehouse.query(&sql, QueryOptions { write: self.write, date }).await?)
+        let options = self.options(warehouse)?;
+        let sql = self.sql.filter(|sql| sql != "-").map_or_else(read_stdin, Ok)?;
+        Ok(warehouse.query(&sql, options).await?)
     }
 }
 

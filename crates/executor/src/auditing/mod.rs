@@ -30,7 +30,8 @@ impl Context<'_> {
         table.partition = self.batch_partition(&table.name).await?;
         let steps = if let Stage::Staged(steps) = stage { steps } else { &[] };
         let is_staged = matches!(stage, Stage::Staged(_));
-        let store = WithSteps { store: self.warehouse.store().await?, steps };
+        let store = if self.is_dry { None } else { Some(self.warehouse.store().await?) };
+        let store = WithSteps { store, steps };
         let audit = Audit {
             reader: self.session,
             surroundings: &OnDate { context: self, variables: self.project.variables(date) },
@@ -77,14 +78,16 @@ impl Context<'_> {
 
 /// The store as it will be once a replay is published: what it has of the dates loaded again no longer holds.
 struct WithSteps<'a> {
-    store: Store,
+    /// A dry run has none.
+    store: Option<Store>,
     steps: &'a [Step],
 }
 
 #[async_trait]
 impl MeasureStore for WithSteps<'_> {
     async fn recall(&self, table: &TableName, dates: &[String]) -> Result<Vec<KeptMeasure>, String> {
-        let mut kept = self.store.recall(table, dates).await?;
+        let Some(store) = &self.store else { return Ok(Vec::new()) };
+        let mut kept = store.recall(table, dates).await?;
         // Steps are in order of date, and one keeps measures of its own and earlier dates only.
         let first = dates.iter().min();
         for step in self.steps.iter().skip_while(|step| Some(&step.date.to_string()) < first) {

@@ -8,7 +8,7 @@ use terrace_quality::{Surroundings, in_a_result};
 use terrace_sql::{Column, Query, Span, TableName, Variables};
 
 use crate::context::Context;
-use crate::files::{self, Expected};
+use crate::files::Expected;
 
 pub struct OnDate<'a> {
     pub context: &'a Context<'a>,
@@ -43,7 +43,7 @@ impl Surroundings for OnDate<'_> {
     async fn files(&self, files: &Files, known: Vec<Column>) -> Result<TableName, String> {
         let optional = known.iter().map(|column| column.name.clone()).collect();
         let expected = Expected { columns: known, declared: false, optional };
-        let opened = files::open(self.context.project, files, &self.variables, expected).await.map_err(in_a_result)?;
+        let opened = self.context.open_files(files, &self.variables, expected, true).await.map_err(in_a_result)?;
         self.context.name(Relation::Batches(opened)).await.map_err(in_a_result)
     }
 

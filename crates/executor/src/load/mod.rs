@@ -48,6 +48,12 @@ pub async fn run(
     let Some(load) = &table.load else { return Ok(()) };
     let added = &context.history(&table.name).await?.added;
     let loading = Loading { context, table, load, date, added };
+    // The checks below ask which batches are there, and a dry session has none.
+    if context.is_dry {
+        let placed = |it: Diagnostic| if it.span.is_some() { it } else { it.at(load.span.clone()) };
+        loading.apply(replay).await.map_err(|it| placed(loading.discreetly(it)))?;
+        return context.conclude(&[&table.name], table.when, date, 0, steps).await;
+    }
     if let Origin::Table { name, span } = &load.from {
         loading.check_source_table(name, span).await?;
     }
@@ -139,7 +145,7 @@ impl Loading<'_> {
     }
 
     fn require_rows(self, rows: u64) -> Result<()> {
-        if rows > 0 || self.load.allow_empty {
+        if rows > 0 || self.load.allow_empty || self.context.is_dry {
             return Ok(());
         }
         Err(self.stop(

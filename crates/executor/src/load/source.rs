@@ -1,6 +1,6 @@
 //! The rows that a load's `from` gives for a date.
 
-use terrace_catalog::{BatchDate, Origin};
+use terrace_catalog::{BatchDate, Changes, Origin};
 use terrace_engine::Relation;
 use terrace_lineage::{Read, Resolved, resolve_query};
 use terrace_sql::{Column, Diagnostic, Query, Span, TableName, Variables, quote_name};
@@ -8,7 +8,6 @@ use terrace_sql::{Column, Diagnostic, Query, Span, TableName, Variables, quote_n
 use super::Loading;
 use crate::Result;
 use crate::context::name_list;
-use crate::files;
 
 pub struct Source {
     pub rows: TableName,
@@ -21,7 +20,9 @@ impl Loading<'_> {
         let variables = context.project.variables(date);
         let (query, span) = match &self.load.from {
             Origin::File(origin) => {
-                let opened = files::open(context.project, origin, &variables, self.expected().await?).await?;
+                let expected = self.expected().await?;
+                let needs_others = context.is_dry && !self.can_steer_by(&expected.columns).await?;
+                let opened = context.open_files(origin, &variables, expected, needs_others).await?;
                 let columns = opened.columns().to_vec();
                 return Ok(Source { rows: context.name(Relation::Batches(opened)).await?, columns });
             }
@@ -38,6 +39,16 @@ impl Loading<'_> {
         source
             .await
             .map_err(|problem: Diagnostic| if problem.span.is_some() { problem } else { problem.at(span.clone()) })
+    }
+
+    /// Whether `deleted_when` and `order_by` need no other columns.
+    async fn can_steer_by(self, columns: &[Column]) -> Result<bool> {
+        let Some(Changes { deleted_when, order_by }) = self.changes() else { return Ok(true) };
+        let rows = self.context.name(Relation::Empty(columns.to_vec())).await?.quoted();
+        let condition = deleted_when.as_ref().map_or(String::new(), |condition| format!("WHERE {condition}"));
+        let order = order_by.as_ref().map_or(String::new(), |keys| format!("ORDER BY {keys}"));
+        let query = Query::parse(&format!("SELECT * FROM {rows} {condition} {order}"))?;
+        Ok(self.context.session.columns(&query).await.is_ok())
     }
 
     /// A table's partition of the date, its rows valid on it, or else all of it.

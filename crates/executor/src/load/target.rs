@@ -143,14 +143,18 @@ impl Loading<'_> {
         Ok(())
     }
 
+    pub(super) fn changes(&self) -> Option<&Changes> {
+        match &self.load.strategy {
+            Strategy::Merge(Merge { changes, .. }) | Strategy::Zipper(Zipper { input: Input::Delta(changes), .. }) => {
+                Some(changes)
+            }
+            _ => None,
+        }
+    }
+
     /// Whether `deleted_when` or `order_by` names the column.
     fn steers(self, name: &str) -> bool {
-        let (Strategy::Merge(Merge { changes, .. }) | Strategy::Zipper(Zipper { input: Input::Delta(changes), .. })) =
-            &self.load.strategy
-        else {
-            return false;
-        };
-        let Changes { deleted_when, order_by } = changes;
+        let Some(Changes { deleted_when, order_by }) = self.changes() else { return false };
         format!("{} {}", deleted_when.iter().join(""), order_by.iter().join("")).to_lowercase().contains(name)
     }
 

@@ -7,7 +7,7 @@ mod follow_up;
 mod request;
 mod stale;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 
@@ -109,7 +109,7 @@ impl Warehouse {
         let graph = Arc::new(TaskGraph::build(&self.project, request.from).map_err(Error::Usage)?);
         let selected = graph.select(&self.project, &request.select).map_err(Error::usage)?;
         on_event(Event::Planned { tasks: selected.len() * dates.len() });
-        let warnings = self.unwritten_inputs(&graph, selected.iter().copied()).await?;
+        let warnings = self.warnings(&graph, &selected, &request.select).await?;
 
         let journal = Journal::open(self).await?;
         let open = journal.start_run(&request.command).await?;
@@ -155,14 +155,16 @@ impl Warehouse {
         driven.map(|()| report)
     }
 
-    async fn unwritten_inputs(
+    /// Of inputs that nothing fills and, unless tasks were selected, of shell scripts that are left out.
+    pub(crate) async fn warnings(
         &self,
         graph: &TaskGraph,
-        selected: impl Iterator<Item = usize>,
+        selected: &BTreeSet<usize>,
+        selectors: &[String],
     ) -> Result<Vec<Diagnostic>> {
-        let mut warnings = Vec::new();
+        let mut warnings = Vec::from_iter(selectors.is_empty().then(|| graph.left_out(&self.project)).flatten());
         let mut seen = HashSet::new();
-        let reads: Vec<_> = selected.flat_map(|position| &graph.tasks()[position].unwritten_inputs).collect();
+        let reads: Vec<_> = selected.iter().flat_map(|&position| &graph.tasks()[position].unwritten_inputs).collect();
         for read in reads {
             let declared = self.project.tables.get(&read.table).is_some_and(|table| table.schema.is_some());
             if declared && seen.insert(&read.table) && self.engine.versions(&read.table).await?.is_empty() {

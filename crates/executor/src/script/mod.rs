@@ -125,10 +125,15 @@ impl<'a> Runner<'a> {
         self.look_ahead(statements);
         let mut last = Rows::default();
         for statement in statements {
-            last = self.execute(statement).await.map_err(|problem| match problem.span {
+            let outcome = self.execute(statement).await.map_err(|problem| match problem.span {
                 Some(_) => problem,
                 None => problem.at(statement.span.clone()),
-            })?;
+            });
+            if self.context.is_dry {
+                self.context.findings().add_statement(statement, outcome.map(drop));
+            } else {
+                last = outcome?;
+            }
         }
         Ok(last)
     }
@@ -139,6 +144,10 @@ impl<'a> Runner<'a> {
         let chains = context.bind(&statement.reads, &self.variables).await?;
         let runnable = |query: &Query| context.runnable(query, &chains);
         match &statement.kind {
+            // Run on no rows, a check such as `assert_true(count(*) > 0)` would fail.
+            StatementKind::Query(query) if context.is_dry => {
+                context.session.columns(&runnable(query)?).await.map_err(|error| context.explain(error))?;
+            }
             StatementKind::Query(query) => {
                 return context.session.query(&runnable(query)?).await.map_err(|error| context.explain(error));
             }

@@ -15,7 +15,7 @@ const SILENT: [&str; 18] = [
 ];
 
 /// How many arguments `getopts` has passed.
-const OPTIONS_READ: &str = "-";
+pub const OPTIONS_READ: &str = "-";
 
 impl Shell<'_, '_> {
     /// `None` if the program is not one of these.
@@ -78,12 +78,14 @@ impl Shell<'_, '_> {
         Ok(())
     }
 
-    fn read_line(&mut self, args: &[Text]) -> Step<Status> {
+    pub(super) fn read_line(&mut self, args: &[Text]) -> Step<Status> {
         let has = |letter| args.iter().any(|arg| arg.starts_with('-') && arg.contains(letter));
         let takes_value =
             |at: usize| at > 0 && args[at - 1].starts_with('-') && args[at - 1].ends_with(['p', 'd', 't', 'n', 'u']);
         let names: Vec<&str> =
             (0..args.len()).filter(|&at| is_name(&args[at]) && !takes_value(at)).map(|at| &*args[at]).collect();
+        let separators = self.separators()?;
+        let is_blank = |c: char| c == '\n' || c.is_whitespace() && separators.contains(c);
         let input =
             self.streams.input.as_mut().filter(|(text, used)| text.unknown_name().is_none() && *used < text.len());
         let Some((input, used)) = input else {
@@ -92,15 +94,16 @@ impl Shell<'_, '_> {
         };
         let rest = &input[*used..];
         let line = if has('d') { rest } else { rest.split_inclusive('\n').next().unwrap_or(rest) };
-        let text = input.part(line.trim());
+        let text = input.part(line.trim_matches(is_blank));
+        let is_whole = !self.out.is_strict || line.ends_with('\n');
         *used += line.len();
         self.consumed += 1;
         self.out.spend(text.weight())?;
-        let separators = self.separators()?;
         let is_separator = |c| separators.contains(c);
         let mut rest = &*text;
         for (index, name) in names.iter().enumerate() {
             if has('a') {
+                self.check_split(&text, &separators)?;
                 let fields = text.split(is_separator).filter(|field| !field.is_empty());
                 self.ways.set(name, Some(Items::of(fields.map(|field| text.part(field)))));
                 break;
@@ -108,12 +111,12 @@ impl Shell<'_, '_> {
             let (field, others) =
                 rest.split_once(is_separator).filter(|_| index + 1 < names.len()).unwrap_or((rest, ""));
             self.set(name, text.part(field));
-            rest = others.trim_start();
+            rest = others.trim_start_matches(is_blank);
         }
-        Ok(Some(true))
+        Ok(Some(is_whole))
     }
 
-    fn next_option(&mut self, args: &[Text]) -> Step<Status> {
+    pub(super) fn next_option(&mut self, args: &[Text]) -> Step<Status> {
         let [letters, name, ..] = args else { return Ok(None) };
         [name, "OPTARG"].iter().for_each(|name| self.ways.set(name, None));
         let Some(given) = self.items(ARGUMENTS)?.map(Items::values) else { return Ok(None) };

@@ -11,7 +11,7 @@ use crate::tools::engine::{Client, HIVE};
 use crate::tools::{self, datax, sqoop};
 use crate::ways::Branching;
 
-const SHELLS: [&str; 5] = ["sh", "bash", "ksh", "zsh", "dash"];
+pub const SHELLS: [&str; 5] = ["sh", "bash", "ksh", "zsh", "dash"];
 
 /// Programs that start the one named among their arguments.
 const WRAPPERS: [&str; 20] = [
@@ -35,8 +35,7 @@ impl Shell<'_, '_> {
         if !command.is_empty() && !targets.is_empty() {
             self.ways.forget(mark, |name| targets.iter().all(|(target, _)| target.name != name));
         }
-        // A comparison joined from several is not decided by its first part.
-        Ok(status.filter(|_| command.iter().all(|word| !word.parts.is_empty())))
+        Ok(status)
     }
 
     pub(super) fn command(&mut self, fields: &[Text], place: &Place) -> Step<Status> {

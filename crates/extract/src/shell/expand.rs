@@ -1,6 +1,7 @@
 //! Words to the texts that a command gets.
 
 use super::Shell;
+use super::strict::masked;
 use super::syntax::{Parameter, Part, Piece, Word};
 use super::variables::ARGUMENTS;
 use crate::collector::{Step, Stop};
@@ -24,6 +25,12 @@ impl Shell<'_, '_> {
     pub(super) fn fields(&mut self, words: &[Word]) -> Step<Vec<Text>> {
         let mut fields = Vec::new();
         for word in words {
+            if self.out.is_strict
+                && let Some(expanded) = self.braced_word(word)?
+            {
+                fields.extend(expanded);
+                continue;
+            }
             let mut open: Option<Text> = None;
             for Part { piece, quoted } in &word.parts {
                 let values = self.values(piece)?;
@@ -36,6 +43,7 @@ impl Shell<'_, '_> {
                         continue;
                     }
                     let separators = self.separators()?;
+                    self.check_split(value, &separators)?;
                     for (index, field) in value.split(|c| separators.contains(c)).enumerate() {
                         self.out.spend(0)?;
                         fields.extend(open.take_if(|_| index > 0));
@@ -58,16 +66,21 @@ impl Shell<'_, '_> {
 
     fn values(&mut self, piece: &Piece) -> Step<Vec<Text>> {
         let values = match piece {
+            Piece::Literal(text) if self.out.is_strict => vec![masked(text)],
             Piece::Literal(text) => vec![text.clone()],
+            Piece::Arithmetic(sum) => {
+                let number = if self.out.is_strict { self.calculate(sum)? } else { None };
+                vec![number.map_or_else(|| Text::unknown("number()"), |it| Text::from(it.to_string().as_str()))]
+            }
             Piece::Unknown(name) => vec![Text::unknown(name)],
             Piece::Array(words) => self.fields(words)?,
             Piece::Parameter(parameter) => self.nested(|shell| shell.parameter(parameter))?,
             Piece::Output(block) => {
-                let output = self.output(block)?;
+                let output = self.substituted(|shell| shell.output(block))?;
                 vec![output.part(output.trim_end_matches('\n'))]
             }
             Piece::OutputFile(block) => {
-                let output = self.output(block)?;
+                let output = self.substituted(|shell| shell.output(block))?;
                 vec![self.temporary_file(output)?]
             }
         };
@@ -76,6 +89,11 @@ impl Shell<'_, '_> {
     }
 
     fn parameter(&mut self, parameter: &Parameter) -> Step<Vec<Text>> {
+        if self.out.is_strict
+            && let Some(value) = self.exact_parameter(parameter)?
+        {
+            return Ok(vec![value]);
+        }
         let Parameter { name, index, prefix, operator, operands } = parameter;
         let all = [Some(name), index.as_ref()].into_iter().flatten().find(|it| ["@", "*"].contains(&it.as_str()));
         let unknown = |name: &str| match name {
@@ -100,7 +118,8 @@ impl Shell<'_, '_> {
                 },
                 _ => vec![Text::unknown("value()")],
             };
-            return Ok(if all == "*" { vec![Text::joined(&values, " ")] } else { values });
+            let separator: String = self.separators()?.chars().take(1).collect();
+            return Ok(if all == "*" { vec![Text::joined(&values, &separator)] } else { values });
         }
         let mut value = match index {
             Some(index) => self.element(name, index)?,
@@ -154,7 +173,7 @@ impl Shell<'_, '_> {
         let starts = |at: &&usize| matches(pattern, &value[..**at]) == Some(true);
         let ends = |at: &&usize| matches(pattern, &value[**at..]) == Some(true);
         Ok(Some(match operator {
-            _ if pattern.contains('[') => return Ok(None),
+            _ if pattern.contains(['[', '(']) => return Ok(None),
             "#" => value.slice(*cuts.iter().find(starts).unwrap_or(&0)..value.len()),
             "##" => value.slice(*cuts.iter().rfind(starts).unwrap_or(&0)..value.len()),
             "%" => value.slice(0..*cuts.iter().rfind(ends).unwrap_or(&value.len())),
@@ -165,6 +184,7 @@ impl Shell<'_, '_> {
                 let length = cuts.len() as i64 - 1;
                 let within = |at: i64| if at < 0 { length.saturating_add(at).max(0) } else { at.min(length) };
                 let (from, to) = match self.numbers(&parameter.operands)?[..] {
+                    [Some(from), ..] if from < -length => (0, 0),
                     [Some(from)] => (within(from), length),
                     [Some(from), Some(count)] if count < 0 => (within(from), within(count)),
                     [Some(from), Some(count)] => (within(from), within(within(from).saturating_add(count))),

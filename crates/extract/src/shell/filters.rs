@@ -48,6 +48,10 @@ impl Shell<'_, '_> {
             ("readlink" | "realpath", [path]) => Some(path.clone()),
             ("seq", [to]) => Some(Text::joined(&range("1", to, has('w')), "\n")),
             ("seq", [from, to]) => Some(Text::joined(&range(from, to, has('w')), "\n")),
+            ("tr", [letters]) if has('d') && (letters.len() == 1 || !letters.contains(['-', '[', '\\'])) => {
+                let input = self.inputs(&[], place)?.filter(|input| input.is_known());
+                input.map(|input| input.mapped(|text| text.replace(|c| letters.contains(c), "")))
+            }
             ("tr", [from, to]) => {
                 let input = self.inputs(&[], place)?.filter(|input| input.is_known());
                 input.and_then(|input| match (from.trim_matches(['[', ']']), to.trim_matches(['[', ']'])) {
@@ -63,7 +67,12 @@ impl Shell<'_, '_> {
             _ => return Ok(false),
         };
         match output {
-            Some(output) => self.print(&output)?,
+            Some(mut output) => {
+                if ["basename", "dirname", "readlink", "realpath", "seq", "cut", "awk"].contains(&program) {
+                    output.push_str("\n");
+                }
+                self.print(&output)?;
+            }
             None => self.print_unknown(program)?,
         }
         Ok(true)
@@ -135,6 +144,15 @@ fn printf(format: &Text, values: &[Text]) -> Option<Text> {
             match format.as_bytes().get(at + 1)? {
                 b'%' => result.push_str("%"),
                 b's' | b'd' | b'b' => result.push(values.next().unwrap_or(&Text::default())),
+                b'0' => {
+                    let width = format.get(at + 2..at + 4)?.strip_suffix('d')?.parse::<usize>().ok()?;
+                    // With a leading zero it would be octal.
+                    let number =
+                        values.next().filter(|it| it.len() == 1 || !it.starts_with('0'))?.parse::<u64>().ok()?;
+                    result.push_str(&format!("{number:0width$}"));
+                    copied = at + 4;
+                    continue;
+                }
                 _ => return None,
             }
             copied = at + 2;
@@ -155,6 +173,11 @@ fn field(program: &str, args: &[Text], input: &Text) -> Option<Text> {
         Some(&args[at][name.len()..]).filter(|attached| !attached.is_empty()).or(args.get(at + 1).map(|next| &**next))
     };
     let line = Some(input.trim_end_matches('\n')).filter(|line| input.is_known() && !line.contains('\n'))?;
+    if let ("cut", Some(places)) = (program, option("-c").filter(|_| line.is_ascii())) {
+        let (from, to) = places.split_once('-').unwrap_or((places, places));
+        let to = if to.is_empty() { line.len() } else { to.parse::<usize>().ok()?.min(line.len()) };
+        return line.get(from.parse::<usize>().ok()?.checked_sub(1)?..to).map(|part| input.part(part));
+    }
     let (separator, number) = match program {
         "cut" => (Some(option("-d")?), option("-f")?),
         _ => {

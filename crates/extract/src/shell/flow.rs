@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::expand::matches;
-use super::syntax::{Arm, Block, Kind, Piece, Statement, Word};
+use super::syntax::{Arm, Kind, Piece, Statement, Word};
 use super::variables::ARGUMENTS;
 use super::{Shell, Status};
 use crate::collector::{Session, Step};
@@ -16,6 +16,9 @@ const MAX_RANGE: i64 = 128;
 
 impl Shell<'_, '_> {
     pub(super) fn block(&mut self, block: &[Statement]) -> Step<Status> {
+        if self.out.is_strict {
+            return self.run_block(block).map(|()| None);
+        }
         let mut status = None;
         for statement in block {
             let mut outcomes = Vec::new();
@@ -55,7 +58,9 @@ impl Shell<'_, '_> {
                     self.repeated(|shell| shell.block(body))?;
                 }
             }
-            Kind::While { test, body } => self.repeated(|shell| shell.repeat(test, body))?,
+            Kind::While { test, body, .. } => self.repeated(|shell| shell.repeat(test, body))?,
+            Kind::Count(_, body) => self.repeated(|shell| shell.repeat(&[], body))?,
+            Kind::Arithmetic(_) => {}
             Kind::Function(name, body) => drop(self.functions.insert(name.clone(), Rc::clone(body))),
         }
         Ok(None)
@@ -136,7 +141,7 @@ impl Shell<'_, '_> {
     }
 
     /// Goes round for as long as known lines or arguments are used up, and else once.
-    fn repeat(&mut self, test: &Block, body: &Block) -> Step {
+    fn repeat(&mut self, test: &[Statement], body: &[Statement]) -> Step {
         for round in 0.. {
             let before = self.consumed;
             if self.condition(test)? == Some(false) && round > 0 {
@@ -204,7 +209,7 @@ fn may_hold_sql(statement: &Statement) -> bool {
 }
 
 /// `t_{a,b}` and `{1..3}`, with one pair of braces.
-fn braces(field: &Text) -> Vec<Text> {
+pub fn braces(field: &Text) -> Vec<Text> {
     let opening = field.match_indices('{').map(|(at, _)| at).find(|at| !field[..*at].ends_with('$'));
     let Some((start, (inner, after))) = opening.and_then(|at| Some((at, field[at + 1..].split_once('}')?))) else {
         return vec![field.clone()];

@@ -1,4 +1,5 @@
-//! Shell scripts. They are followed as a shell would run them, but through every branch, and starting nothing.
+//! Shell scripts. They are followed as a shell would run them, but starting nothing: for lineage through every
+//! branch, and for a run in the [`strict`] way.
 
 mod builtins;
 mod commands;
@@ -7,6 +8,7 @@ mod filters;
 mod flow;
 mod outline;
 mod streams;
+mod strict;
 mod syntax;
 mod tokens;
 mod variables;
@@ -20,6 +22,8 @@ use crate::rounds::Rounds;
 use crate::text::{Place, Text};
 use crate::ways::{Branching, Ways};
 use streams::Streams;
+use strict::Strict;
+pub use strict::{Launch, rehearse};
 use syntax::{Block, Statement};
 use tokens::Scanner;
 use variables::Items;
@@ -60,12 +64,25 @@ struct Shell<'s, 'a> {
     rounds: Rounds,
     /// How often `read`, `shift` or `getopts` used something up, which is what moves a `while` on.
     consumed: usize,
+    strict: Strict,
 }
 
 impl<'s, 'a> Shell<'s, 'a> {
     fn new(out: &'s mut Collector<'a>, script: Rc<str>, rounds: Rounds) -> Self {
-        let (streams, functions, called, running, locals) = Default::default();
-        Self { out, ways: Ways::new(), streams, script, functions, called, running, locals, rounds, consumed: 0 }
+        let (streams, functions, called, running, locals, strict) = Default::default();
+        Self {
+            out,
+            ways: Ways::new(),
+            streams,
+            script,
+            functions,
+            called,
+            running,
+            locals,
+            rounds,
+            consumed: 0,
+            strict,
+        }
     }
 
     /// Reads text as commands of this shell.

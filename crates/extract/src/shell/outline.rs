@@ -35,7 +35,16 @@ struct Builder<'b, 'a> {
 
 impl Builder<'_, '_> {
     fn block<'t>(&mut self, nodes: impl IntoIterator<Item = Node<'t>>) -> Step<Block> {
-        nodes.into_iter().map(|node| self.statement(node)).collect()
+        let statement = |node: Node| {
+            let statement = self.statement(node)?;
+            // What runs in the background keeps its variables, and its `exit`, to itself.
+            if self.out.is_strict && node.next_sibling().is_some_and(|next| next.kind() == "&") {
+                let place = statement.place.clone();
+                return Ok(Statement { place, kind: Kind::Subshell(vec![statement]), redirects: Vec::new() });
+            }
+            Ok(statement)
+        };
+        nodes.into_iter().map(statement).collect()
     }
 
     fn statement(&mut self, node: Node) -> Step<Statement> {
@@ -84,17 +93,22 @@ impl Builder<'_, '_> {
                 Kind::Case(subject, arms.collect::<Step<_>>()?)
             }
             "for_statement" => {
-                let (name, body) = (self.name(field("variable")), self.block(field("body"))?);
+                let (head, body) = (field("variable").map(|it| self.take(it.byte_range())), self.block(field("body"))?);
+                let name = match head.as_deref() {
+                    Some([Token::Arithmetic(head)]) => return Ok(Kind::Count(head.clone(), body)),
+                    Some([Token::Word(word)]) => word.plain().map(str::to_owned),
+                    _ => None,
+                };
                 let items = self.words(node.children_by_field_name("value", &mut node.walk()));
                 match name {
                     Some(name) => Kind::For { name, items: Some(items).filter(|items| !items.is_empty()), body },
-                    // `for ((…))` counts, and so runs an unknown number of times.
-                    None => Kind::While { test: Vec::new(), body },
+                    None => Kind::Count(Text::default(), body),
                 }
             }
             "while_statement" => {
                 let (body, test): (Vec<_>, _) = inner.into_iter().partition(|child| child.kind() == "do_group");
-                Kind::While { test: self.block(test)?, body: self.block(body)? }
+                let is_until = node.child(0).is_some_and(|keyword| keyword.kind() == "until");
+                Kind::While { test: self.block(test)?, is_until, body: self.block(body)? }
             }
             "function_definition" => match (self.name(field("name")), field("body")) {
                 (Some(name), Some(body)) => Kind::Function(name, Rc::new(self.statement(body)?)),
@@ -126,6 +140,7 @@ impl Builder<'_, '_> {
             match token {
                 Token::Word(word) => words.push(word),
                 Token::Redirect(redirect) => redirects.push(redirect),
+                Token::Arithmetic(sum) => return Statement { place, kind: Kind::Arithmetic(sum), redirects },
                 Token::Sql(sql) => return Statement { place, kind: Kind::Sql(sql), redirects },
             }
         }

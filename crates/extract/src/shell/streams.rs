@@ -10,10 +10,10 @@ use crate::shape;
 use crate::text::{Place, Text};
 
 /// The variable that collects the output of `$(…)`, so that each branch gives a value of its own.
-const OUTPUT: &str = "|";
+pub const OUTPUT: &str = "|";
 
 /// Before a path, the variable that says which of `Streams::files` is there.
-const FILE: char = '>';
+pub const FILE: char = '>';
 
 const MAX_PRINTED_LINES: usize = 1000;
 
@@ -52,6 +52,11 @@ impl Streams {
             self.kept.pop_if(|last| value.starts_with(&**last));
             self.kept.push(value.clone());
         }
+    }
+
+    /// Whether what is printed goes anywhere but to the script's own output.
+    pub fn is_captured(&self) -> bool {
+        !self.sinks.is_empty()
     }
 
     /// What is left of standard input.
@@ -142,7 +147,7 @@ impl Shell<'_, '_> {
         Ok(status)
     }
 
-    fn with_input<T>(&mut self, input: Option<Text>, work: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
+    pub(super) fn with_input<T>(&mut self, input: Option<Text>, work: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
         self.out.spend(input.as_ref().map_or(0, Text::weight))?;
         let before = std::mem::replace(&mut self.streams.input, input.map(|input| (input, 0)));
         let done = work(self);
@@ -158,6 +163,9 @@ impl Shell<'_, '_> {
     }
 
     pub(super) fn write(&mut self, path: &str, text: Text, append: bool) -> Step {
+        if self.out.is_strict {
+            self.check_output(path, &text)?;
+        }
         if path.is_empty() || path.starts_with("/dev/") || path.ends_with(".log") {
             return Ok(());
         }
@@ -201,7 +209,10 @@ impl Shell<'_, '_> {
 
     /// The same, or else the file of that name in the folder.
     pub(super) fn contents(&mut self, path: &str, place: &Place) -> Step<Option<Text>> {
-        let text = self.own_file(path)?.or_else(|| Some(Text::of_file(self.out.file(path, place)?)));
+        let text = match self.own_file(path)? {
+            None if self.out.is_strict => self.exact_file(path)?,
+            own => own.or_else(|| Some(Text::of_file(self.out.file(path, place)?))),
+        };
         self.out.spend(text.as_ref().map_or(0, Text::weight))?;
         Ok(text)
     }

@@ -1,4 +1,4 @@
-//! A shell script as a tree, with no more in it than finding SQL needs.
+//! A shell script as a tree, with no more in it than finding and running its SQL needs.
 
 use std::rc::Rc;
 
@@ -16,6 +16,8 @@ pub enum Kind {
     Simple(Vec<Word>),
     /// SQL where a command should be.
     Sql(Text),
+    /// `((…))`
+    Arithmetic(Text),
     Pipeline(Block),
     /// `a && b || c`. Each later command has the outcome that it runs after.
     Chain(Box<Statement>, Vec<(bool, Statement)>),
@@ -32,8 +34,11 @@ pub enum Kind {
     },
     While {
         test: Block,
+        is_until: bool,
         body: Block,
     },
+    /// `for ((…))`
+    Count(Text, Block),
     Function(String, Rc<Statement>),
 }
 
@@ -80,6 +85,8 @@ pub enum Piece {
     /// `<(…)`
     OutputFile(Block),
     Array(Vec<Word>),
+    /// `$((…))`, as it is written.
+    Arithmetic(Text),
     Unknown(String),
 }
 

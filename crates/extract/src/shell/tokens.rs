@@ -21,6 +21,7 @@ pub enum Token {
     Word(Word),
     Redirect(Redirect),
     Sql(Text),
+    Arithmetic(Text),
 }
 
 #[derive(Default)]
@@ -120,8 +121,10 @@ impl<'a> Scanner<'_, 'a> {
             } else if let Some(sql) = self.bare_sql(&position)? {
                 position.token(Some(Token::Sql(sql)), origin);
                 position.symbol("\n", origin);
-            } else if (!position.inside_command || position.last == ("for", 0)) && self.skip_arithmetic() {
-                position.token(None, origin);
+            } else if (!position.inside_command || position.last == ("for", 0))
+                && let Some(sum) = self.arithmetic()
+            {
+                position.token(Some(Token::Arithmetic(sum)), origin);
                 position.inside_command = false;
                 if position.last.0 == "for" && !self.rest().trim_start_matches(' ').starts_with(';') {
                     position.symbol(";", origin);
@@ -129,11 +132,21 @@ impl<'a> Scanner<'_, 'a> {
             } else if self.rest().starts_with("<(") || self.rest().starts_with(">(") {
                 self.word_or_keyword(&mut position)?;
             } else if position.inside_test && self.rest().starts_with(['&', '|', '(', ')', '<', '>']) {
-                self.at += 1;
-                position.token(Some(Token::Word(Word::default())), origin);
+                self.at += if self.rest().starts_with("&&") || self.rest().starts_with("||") { 2 } else { 1 };
+                let piece = Piece::Literal(self.text.slice(origin..self.at));
+                let operator = Word { parts: vec![Part { piece, quoted: false }], target: None };
+                position.token(Some(Token::Word(operator)), origin);
                 position.last.0 = "&&";
             } else if !self.redirect(&mut position)? {
                 match OPERATORS.into_iter().find(|operator| self.eat(operator)) {
+                    Some(";&" | ";;&") if self.out.is_strict => {
+                        self.out.problem(
+                            &self.text.place(origin),
+                            "an arm of `case` falls through",
+                            "end it with `;;`",
+                        );
+                        position.symbol(";;", origin);
+                    }
                     Some(operator) => position.symbol(if operator == "|&" { "|" } else { operator }, origin),
                     None => self.word_or_keyword(&mut position)?,
                 }
@@ -176,7 +189,10 @@ impl<'a> Scanner<'_, 'a> {
         self.at += descriptor.len() + operator.len();
         self.skip_blanks();
         let start = self.at;
-        let word = self.word()?;
+        let mut word = self.word()?;
+        if operator == "<<<" {
+            word.parts.push(Part { piece: Piece::Literal(Text::from("\n")), quoted: true });
+        }
         let redirect = match operator {
             "<<<" | "<<" | "<<-" => Redirect::Here(word),
             "<" | "<>" | "<&" => Redirect::Input(word),
@@ -223,7 +239,10 @@ impl<'a> Scanner<'_, 'a> {
                 self.skip_line();
                 self.eat("\n");
             }
-            let body = self.text.slice(start..end);
+            let mut body = Text::default();
+            for line in self.text[start..end].split_inclusive('\n') {
+                body.push(&self.text.part(if indented { line.trim_start_matches('\t') } else { line }));
+            }
             self.out.spend(body.weight())?;
             let parts = match expands {
                 true => self.inner(&body, |scanner| scanner.parts(Within::HereDocument))?,

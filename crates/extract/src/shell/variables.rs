@@ -54,11 +54,21 @@ impl Shell<'_, '_> {
     /// A value with no name of its own leaves the variable unknown, and so takes the variable's name.
     pub(super) fn set(&mut self, name: &str, value: Text) {
         let is_hidden = value.is_nameless() || is_secret(name, &value) && !value.is_empty();
+        if self.out.is_strict {
+            // Left unset, it would take a default that the shell does not.
+            let value = if is_hidden && value.is_known() { Text::unknown(name) } else { value };
+            return self.ways.set(name, Some(Items::of([value])));
+        }
         self.ways.set(name, (!is_hidden).then(|| Items::of([value])));
     }
 
     /// The value of `$name`, `$1` or `$#`, if the script or the project gives it one.
     pub(super) fn variable(&mut self, name: &str) -> Step<Option<Text>> {
+        if self.out.is_strict
+            && let Some(value) = self.special_variable(name)?
+        {
+            return Ok(Some(value));
+        }
         Ok(match (name, name.parse::<usize>()) {
             ("0" | "BASH_SOURCE", _) => Some(Text::from(format!("${{dirname()}}/{}", self.script).as_str())),
             ("#", _) => self.ways.get(ARGUMENTS)?.map(|args| Text::from(args.0.len().to_string().as_str())),
@@ -79,7 +89,7 @@ impl Shell<'_, '_> {
             return if index == "0" { self.variable(name) } else { Ok(None) };
         };
         let is_list = items.first().is_some_and(|(key, _)| key == "0");
-        let position = match self.key(index, is_list)? {
+        let position = match self.key(name, index, is_list)? {
             Some(key) => items.iter().position(|(known, _)| *known == key),
             None if items.is_empty() => None,
             None => Some(self.ways.pick(digest((index.trim_matches(['$', '{', '}', '"']), items.len())), items.len())?),
@@ -87,7 +97,10 @@ impl Shell<'_, '_> {
         Ok(position.and_then(|position| items.into_iter().nth(position)).map(|(_, value)| value))
     }
 
-    fn key(&mut self, index: &str, is_list: bool) -> Step<Option<String>> {
+    fn key(&mut self, array: &str, index: &str, is_list: bool) -> Step<Option<String>> {
+        if self.out.is_strict {
+            return self.exact_key(array, index).map(Some);
+        }
         let bare = index.trim().trim_matches(['"', '\'']);
         let name = bare.trim_matches(['$', '{', '}']);
         Ok(if bare.starts_with('$') || is_list && is_name(name) {
@@ -113,7 +126,7 @@ impl Shell<'_, '_> {
         let mut value = self.text(parts)?;
         if let Some(index) = index {
             let mut items = self.items(name)?.unwrap_or_default();
-            let key = self.key(index, false)?.unwrap_or_else(|| items.0.len().to_string());
+            let key = self.key(name, index, false)?.unwrap_or_else(|| items.0.len().to_string());
             items.put(key, value);
             self.ways.set(name, Some(items));
             return Ok(());

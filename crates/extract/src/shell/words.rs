@@ -19,6 +19,14 @@ pub enum Within {
     HereDocument,
     /// The operand of `${…}`, up to one of these.
     Operand(&'static [u8]),
+    /// The default of a `${x:-…}` that is in quotes, where `'` is a letter like any other.
+    QuotedDefault,
+}
+
+impl Within {
+    fn is_quoted(self) -> bool {
+        matches!(self, Self::Quotes | Self::HereDocument | Self::QuotedDefault)
+    }
 }
 
 impl Scanner<'_, '_> {
@@ -68,7 +76,7 @@ impl Scanner<'_, '_> {
     }
 
     pub fn parts(&mut self, within: Within) -> Step<Vec<Part>> {
-        let quoted = matches!(within, Within::Quotes | Within::HereDocument);
+        let quoted = within.is_quoted();
         let (mut parts, mut start) = (Vec::new(), self.at);
         while let Some(byte) = self.peek() {
             let before = self.text.as_bytes()[start..self.at].last().copied();
@@ -78,9 +86,10 @@ impl Scanner<'_, '_> {
                     self.at += enclosed(self.rest(), ")").map_or(1, |pattern| pattern.len() + 1);
                 }
                 (Within::Command, b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>') => break,
-                (Within::Quotes, b'"') => break,
+                (Within::Quotes, b'"') | (Within::QuotedDefault, b'}') => break,
                 (Within::Operand(ends), _) if ends.contains(&byte) => break,
-                (_, b'\'' | b'"') if quoted => self.at += 1,
+                (_, b'\'') if quoted => self.at += 1,
+                (Within::HereDocument, b'"') => self.at += 1,
                 (_, b'\'' | b'"' | b'\\' | b'$' | b'`') => {
                     self.literal(start..self.at, quoted, &mut parts);
                     self.at += 1;
@@ -98,12 +107,12 @@ impl Scanner<'_, '_> {
     /// What follows a quote, a backslash or a dollar sign.
     fn special(&mut self, opener: u8, within: Within, parts: &mut Vec<Part>) -> Step {
         self.out.spend(0)?;
-        let quoted = matches!(within, Within::Quotes | Within::HereDocument);
+        let quoted = within.is_quoted();
         let start = self.at;
         let piece = match opener {
             b'\\' => {
                 let next = self.rest().chars().next();
-                let escapes = |c| !quoted || "$`\\\n".contains(c) || c == '"' && within == Within::Quotes;
+                let escapes = |c| !quoted || "$`\\\n".contains(c) || c == '"' && within != Within::HereDocument;
                 let Some(next) = next.filter(|c| escapes(*c)) else {
                     self.literal(start - 1..start, true, parts);
                     return Ok(());
@@ -131,26 +140,26 @@ impl Scanner<'_, '_> {
                 return Ok(());
             }
             _ if !quoted && self.peek() == Some(b'"') => return Ok(()),
-            _ => self.dollar()?,
+            _ => self.dollar(quoted)?,
         };
         parts.push(Part { quoted: quoted || matches!(piece, Piece::Literal(_)), piece });
         Ok(())
     }
 
-    fn dollar(&mut self) -> Step<Piece> {
+    fn dollar(&mut self, quoted: bool) -> Step<Piece> {
         let start = self.at;
-        if self.skip_arithmetic() {
-            return Ok(Piece::Unknown("number()".to_owned()));
+        if let Some(sum) = self.arithmetic() {
+            return Ok(Piece::Arithmetic(sum));
         }
         if let Some(sum) = self.rest().strip_prefix('[').and_then(|rest| enclosed(rest, "]")) {
             self.at += sum.len() + 2;
-            return Ok(Piece::Unknown("number()".to_owned()));
+            return Ok(Piece::Arithmetic(self.text.part(sum)));
         }
         if self.eat("(") {
             return Ok(Piece::Output(self.nested(|scanner| scanner.block(true))?));
         }
         if self.eat("{") {
-            return self.nested(Self::braced);
+            return self.nested(|scanner| scanner.braced(quoted));
         }
         let length = match self.peek() {
             Some(b'0'..=b'9' | b'@' | b'*' | b'#' | b'?' | b'$' | b'!') => 1,
@@ -166,7 +175,7 @@ impl Scanner<'_, '_> {
         })
     }
 
-    fn braced(&mut self) -> Step<Piece> {
+    fn braced(&mut self, quoted: bool) -> Step<Piece> {
         let start = self.at;
         let prefix = self.rest().chars().next().filter(|c| "!#".contains(*c) && !self.rest()[1..].starts_with('}'));
         self.at += usize::from(prefix.is_some());
@@ -182,7 +191,9 @@ impl Scanner<'_, '_> {
             _ if operator.starts_with('/') => (b"/}", "/"),
             _ => (b"}", "}"),
         };
-        let mut operands = vec![Word { parts: self.parts(Within::Operand(ends))?, target: None }];
+        let within =
+            if quoted && operator.ends_with(['-', '=', '+']) { Within::QuotedDefault } else { Within::Operand(ends) };
+        let mut operands = vec![Word { parts: self.parts(within)?, target: None }];
         if separator != "}" && self.eat(separator) {
             operands.push(Word { parts: self.parts(Within::Operand(b"}"))?, target: None });
         }
@@ -199,17 +210,17 @@ impl Scanner<'_, '_> {
         Ok(piece)
     }
 
-    /// Passes `((…))`, if that is what comes next.
-    pub fn skip_arithmetic(&mut self) -> bool {
-        let Some(inner) = self.rest().strip_prefix("((") else { return false };
+    /// Passes `((…))`, if that is what comes next, and gives what is inside.
+    pub fn arithmetic(&mut self) -> Option<Text> {
+        let inner = self.rest().strip_prefix("((")?;
         let mut depth = 1;
         let closes = |byte| {
             depth += i32::from(byte == b'(') - i32::from(byte == b')');
             depth == 0
         };
-        let end = inner.bytes().take(512).position(closes).filter(|end| inner[end + 1..].starts_with(')'));
-        self.at += end.map_or(0, |end| end + 4);
-        end.is_some()
+        let end = inner.bytes().take(512).position(closes).filter(|end| inner[end + 1..].starts_with(')'))?;
+        self.at += end + 4;
+        Some(self.text.part(&inner[..end]))
     }
 
     /// The text before the next `end`, which is passed.

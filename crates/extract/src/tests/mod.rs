@@ -1,6 +1,9 @@
 mod limits;
 mod python;
 mod shell;
+#[cfg(unix)]
+mod shell_against_bash;
+mod shell_strict;
 mod tools;
 
 use std::sync::Arc;

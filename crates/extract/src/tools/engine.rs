@@ -78,6 +78,11 @@ impl Client {
         CLIENTS.iter().find(|client| client.names.contains(&program))
     }
 
+    /// Whether its SQL is what Terrace runs.
+    pub fn speaks_hive(&self) -> bool {
+        self.names == HIVE.names || self.dialect == Some(Dialect::Spark)
+    }
+
     pub fn invocation(&self, args: &[Text]) -> Invocation {
         let url =
             value(args, &["-u"]).filter(|url| url.contains("jdbc:") || url.starts_with("${") && url.contains('/'));

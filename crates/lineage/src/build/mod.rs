@@ -134,7 +134,7 @@ impl Analysis {
     /// That of the scripts which a run would run.
     pub(crate) fn of_project(project: &Project) -> Self {
         let file = |it: &ScriptFile| SurveyedFile { source: it.source.clone(), when: it.when, args: None };
-        let files: Vec<_> = project.scripts.iter().map(file).collect();
+        let files: Vec<_> = project.scripts.iter().map(file).chain(crate::shell_task::surveyed(project)).collect();
         on_deep_stacks(|| {
             let reader = Reader::detailed(project, &files);
             reader.analyse(reader.files())

@@ -1,3 +1,4 @@
+mod dry;
 mod progress;
 mod remarks;
 mod summary;
@@ -7,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use terrace_catalog::BatchDate;
-use terrace_executor::{Accept, RunRequest, Warehouse};
+use terrace_executor::{Accept, DryRun, RunRequest, Warehouse};
 use terrace_quality::Acceptance;
 use terrace_sql::Diagnostic;
 use tokio::signal::ctrl_c;
@@ -22,7 +23,7 @@ const NOTHING_STALE: &str = "No stale batch to run.";
 #[derive(clap::Args)]
 pub struct Run {
     /// The business date, as 2024-03-01, 20240301 or 2024/3/1
-    #[arg(long, required_unless_present_any = ["resume", "stale"])]
+    #[arg(long, required_unless_present_any = ["resume", "stale", "dry_run"])]
     date: Option<String>,
 
     /// Run every date from --date to this one, both included
@@ -32,6 +33,10 @@ pub struct Run {
     /// Only these tasks: a table, task, layer or glob, with +name for upstream and name+ for downstream
     #[arg(long, short, value_name = "SEL", num_args = 1..)]
     select: Vec<String>,
+
+    /// Plan every task without reading or writing rows, and list what would be refused [default date: the last ended]
+    #[arg(long, conflicts_with_all = ["to", "replay", "resume", "stale", "accept"])]
+    pub dry_run: bool,
 
     /// Rewind history to an earlier date, and rerun every date loaded after it
     #[arg(long)]
@@ -79,6 +84,11 @@ pub struct Run {
 }
 
 impl Run {
+    pub async fn plan(self, warehouse: &Warehouse) -> Result<DryRun, Stop> {
+        let date = self.date.map_or(Ok(warehouse.today().plus(-1)), |text| parse_date(warehouse, "--date", &text))?;
+        Ok(warehouse.dry_run(date, &self.select).await?)
+    }
+
     pub async fn execute(self, warehouse: &Warehouse) -> Result<Summary, Stop> {
         let Some((from, to)) = self.dates(warehouse).await? else {
             return Ok(Summary { if_idle: NOTHING_STALE, ..Summary::default() });
