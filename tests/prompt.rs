@@ -53,7 +53,7 @@ fn tab_completes_and_history_outlasts_the_session() {
 
 #[test]
 fn ctrl_c_cancels_a_query_and_not_the_prompt() {
-    let numbers = "(select explode(sequence(1, 100000)) n)";
+    let numbers = "(select explode(split(repeat('1,', 20000), ',')) n)";
     let endless = format!("select sum(a.n + b.n + c.n) from {numbers} a, {numbers} b, {numbers} c;\r");
     let (reading_ends, one) = ("\x1b[?2004l", "select 40 + 2;\r");
     let steps =

@@ -23,7 +23,7 @@ def read_and_type(terminal: int) -> bytes:
     received = os.read(terminal, 4096)
     unseen += received
     while steps and (awaited := steps[0][0].encode()) in unseen:
-        unseen = unseen.partition(awaited)[2]
+        unseen = unseen[unseen.index(awaited) + len(awaited) :]
         os.write(terminal, steps.pop(0)[1].encode())
     return received
 

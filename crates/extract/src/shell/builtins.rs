@@ -89,7 +89,7 @@ impl Shell<'_, '_> {
         let input =
             self.streams.input.as_mut().filter(|(text, used)| text.unknown_name().is_none() && *used < text.len());
         let Some((input, used)) = input else {
-            names.iter().for_each(|name| self.ways.set(name, None));
+            names.iter().for_each(|name| self.ways.set(name, self.out.is_strict.then(|| Items::of([Text::default()]))));
             return Ok(self.streams.input.as_ref().map(|_| false));
         };
         let rest = &input[*used..];

@@ -91,7 +91,7 @@ fn normal(path: &str) -> String {
         match part {
             "" | "." if index > 0 => {}
             ".." if parts.last().is_some_and(|last: &&str| !last.contains("${")) && parts.len() > 1 => {
-                drop(parts.pop())
+                _ = parts.pop();
             }
             _ => parts.push(part),
         }
