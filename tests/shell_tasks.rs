@@ -41,7 +41,7 @@ fn a_script_runs_what_its_arguments_and_the_date_select() {
 #[test]
 fn a_command_that_cannot_be_honoured_stops_the_task_and_holds_back_its_readers() {
     let project = project("[all, '${date}']");
-    project.write("job.sh", format!("{SCRIPT}sqoop export --password hunter2\n"));
+    project.write("job.sh", format!("{SCRIPT}sqoop export --password hunter2\nhive -e \"insert into $t select 1\""));
     let run = project.run("2024-03-01").exits(1).says(&["job.sh:13", "`sqoop` cannot be honoured"]);
     assert_eq!(run.statuses(), ["a.sql|blocked", "job.sh|failed"]);
     assert!(!run.stdout.contains("hunter2") && !run.stderr.contains("hunter2"));

@@ -9,7 +9,9 @@ use terrace_catalog::{BatchDate, Project, ShellTask, SurveyedFile, When};
 use terrace_extract::{Call, Folder, Launch, extract, rehearse};
 use terrace_sql::{Diagnostic, Source, StatementKind, Variables, fill};
 
-use crate::{Effect, ResolvedScript, ResolvedStatement, Task, TaskGraph, Work, is_temporary, resolve_session};
+use crate::{
+    Effect, ResolvedScript, ResolvedStatement, Task, TaskGraph, Work, is_temporary, is_unfilled, resolve_session,
+};
 
 /// How many of the scripts that are left out are named.
 const NAMED: usize = 20;
@@ -43,6 +45,7 @@ fn shell_task(project: &Project, folder: &Folder, script: &ShellTask, date: Batc
     };
     let mut task = Task::of_statements(project, file, Work::Shell(calls), script);
     if matches!(&task.work, Work::Shell(calls) if calls.is_empty()) {
+        task.writes.retain(|write| !is_unfilled(&write.table));
         task.writes.iter_mut().for_each(|write| write.effect = Effect::Unknown);
     }
     (task, possible.included)

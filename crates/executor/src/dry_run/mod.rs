@@ -64,9 +64,10 @@ impl Warehouse {
 
     async fn plan(&self, task: &Task, date: BatchDate, aftermath: &mut Aftermath) -> Result<PlannedTask> {
         let statements = task.statements(&self.project.variables(date));
-        let access = Access { is_dry: true, ..access(task, &statements, String::new()) };
-        let tables = [&access.reads[..], &access.writes].concat();
-        let session = self.engine.begin(access).await?;
+        let Access { reads, writes, temporary, .. } = access(task, &statements, String::new());
+        let tables = [reads, writes].concat();
+        // Given no names now, the engine refuses a faulty one at the statement that uses it.
+        let session = self.engine.begin(Access { temporary, is_dry: true, ..Access::default() }).await?;
         let mut context = Context::new(self, session.as_ref());
         context.is_dry = true;
         *context.findings() = Findings::new(task.problems.clone(), std::mem::take(&mut aftermath.unmade));
@@ -79,6 +80,7 @@ impl Warehouse {
         }
         let Findings { refused, unchecked, unmade, .. } = std::mem::take(&mut *context.findings());
         aftermath.unmade = unmade;
+        aftermath.unmade.extend(task.locks.iter().filter(|_| !task.problems.is_empty()).cloned());
         for name in &task.locks {
             // A name that no table can have was refused where it is written.
             let Ok(table) = session.describe(name).await else { continue };

@@ -81,5 +81,6 @@ fn is_farewell(line: &str) -> bool {
 
 /// Whether a `;` follows the statement that ends at `end`: only then would another word be a statement of its own.
 fn is_ended(text: &str, end: usize) -> bool {
-    statement_ranges(&format!("{text}\nx")).last().is_some_and(|last| last.start > end)
+    // A `;` in a quote or comment that is still open ends nothing, so whichever is open is closed first.
+    statement_ranges(&format!("{text}\n'\"`*/ x")).last().is_some_and(|last| last.start > end)
 }
