@@ -77,7 +77,7 @@ impl Findings {
         Self { rule, found: Vec::new() }
     }
 
-    /// Findings with the same line and subject count as one, so a script's loop need not be minded.
+    /// Findings with the same place and subject count as one, so a script's loop need not be minded.
     pub(crate) fn add(&mut self, span: &Span, subject: Subject, message: Message) -> &mut Finding {
         self.found.push_mut(Finding {
             rule: self.rule,

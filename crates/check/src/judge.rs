@@ -1,5 +1,7 @@
 //! From one version of a project to its findings.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -33,11 +35,27 @@ pub(crate) fn judge(model: &Model, levels: Levels, has_base: bool) -> Vec<Findin
     }
     levels.apply(&mut findings);
     findings.par_sort_by(|one, other| place(one).cmp(&place(other)));
-    findings.dedup_by(|one, other| place(one) == place(other));
-    findings
+    without_repeats(findings)
 }
 
-fn place(finding: &Finding) -> impl Ord {
+/// A script's loop gives the same line in one text for each round, of which the first is kept. Faults that only share a
+/// line stay apart, so that their number does not depend on where lines are broken.
+fn without_repeats(sorted: Vec<Finding>) -> Vec<Finding> {
+    let mut kept: Vec<Finding> = Vec::with_capacity(sorted.len());
+    let (mut first, mut starts) = (0, FxHashSet::default());
+    for finding in sorted {
+        if kept.get(first).is_none_or(|first| place(first) != place(&finding)) {
+            (first, starts) = (kept.len(), FxHashSet::default());
+        }
+        let is_same_text = kept.get(first).is_none_or(|first| Arc::ptr_eq(&first.span.source, &finding.span.source));
+        if is_same_text && starts.insert(finding.span.range.start) {
+            kept.push(finding);
+        }
+    }
+    kept
+}
+
+pub(crate) fn place(finding: &Finding) -> impl Ord {
     (finding.file(), finding.span.line(), finding.rule.name, &finding.subject, finding.hidden.is_some())
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use terrace_catalog::Survey;
 use terrace_lineage::Analysis;
 use terrace_messages::Language;
@@ -10,7 +11,7 @@ use terrace_sql::{Diagnostic, Span};
 use crate::adoption::allow::encloses;
 use crate::adoption::{base, baseline};
 use crate::edges::EdgeChanges;
-use crate::judge::judge;
+use crate::judge::{judge, place};
 use crate::levels::Levels;
 use crate::{Base, Finding, Model, Severity};
 
@@ -72,7 +73,13 @@ impl Review {
     }
 
     pub fn reported(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.hidden.is_none())
+        self.shown(false)
+    }
+
+    /// With `all`, the hidden ones too. Findings with the same line and subject read alike, so one stands for them.
+    pub(crate) fn shown(&self, all: bool) -> impl Iterator<Item = &Finding> {
+        let shown = self.findings.iter().filter(move |finding| all || finding.hidden.is_none());
+        shown.dedup_by(|one, other| place(one) == place(other))
     }
 
     pub fn count(&self, severity: Severity) -> usize {

@@ -53,7 +53,7 @@ impl<'a> View<'a> {
     }
 
     fn findings(self) -> impl Iterator<Item = &'a Finding> {
-        self.review.findings.iter().filter(move |finding| self.all || finding.hidden.is_none())
+        self.review.shown(self.all)
     }
 
     /// Each with a text that no other has, and that it keeps when lines move.

@@ -98,6 +98,7 @@ fn moving_and_reformatting_scripts_introduces_nothing() {
         "insert overwrite table w.v select nothing , id from o.s a join w.t b on a.id = b.code",
         "insert overwrite table w.v select a , from o.missing",
         "insert overwrite table w.x select id from o.missing",
+        "insert overwrite table w.y select gone + gone from o.s union all select id from o.s",
         "frobnicate it",
     ];
     let old = statements.join(";\n");

@@ -119,6 +119,15 @@ fn values_that_go_astray_are_reported_unless_they_moved_too() {
 }
 
 #[test]
+fn a_value_is_the_same_in_any_case_and_quotes() {
+    let job = |values| format!("insert overwrite table w.t select {values}, 0 from o.s");
+    let (old, new) = (job("max(id), sum(a)"), job("MAX(ID), SUM( `a` )"));
+    let edits = [("t.sql", "create table w.t (a int, id bigint, b decimal(10,2));"), ("job.sql", &new)];
+    let found = introduced(&[BASE, &[("job.sql", &old)]].concat(), &edits);
+    assert_eq!(found, ["job.sql:1 column-reordered w.t w.t.a w.t.id"]);
+}
+
+#[test]
 fn a_star_follows_the_order_of_its_source() {
     let star = ("job.sql", "insert overwrite table w.u select * from o.s");
     let target = ("u.sql", "create table w.u (k bigint, x int, y decimal(10,2), z string)");

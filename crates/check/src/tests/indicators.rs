@@ -16,7 +16,7 @@ fn with(lines: &[&str], script: &str) -> Vec<String> {
     let more: String =
         ["indicators:\n".to_owned()].into_iter().chain(lines.iter().map(|it| format!("  - {it}\n"))).collect();
     let ddl = "create table w.s (store_id int, v bigint) partitioned by (dt string);\n\
-               create table w.f (amt int, fee int);";
+               create table w.f (amt int, fee int, member_id int);";
     let files = [("indicators/a.yaml", DEFINITIONS), ("indicators/b.yaml", &more), ("ddl.sql", ddl), ("q.sql", script)];
     found(&[&[("terrace.yaml", "name: x")], &files[..]].concat())
 }
@@ -65,6 +65,15 @@ fn a_sum_may_run_only_across_what_the_indicator_adds_over() {
         let is_reported = |query| with(&[&line], query) == ["q.sql:1 non-additive-sum w.s.v"];
         assert_eq!(across.map(is_reported), reported, "{definition}");
     }
+}
+
+#[test]
+fn a_cast_or_a_default_for_null_does_not_make_a_sum_right() {
+    let line = "{name: x, atomic: buyers, period: 1d, grain: [store], column: w.s.v}";
+    for summed in ["nvl(v, 0)", "cast(coalesce(v, store_id) as int)"] {
+        assert_eq!(with(&[line], &format!("select sum({summed}) from w.s")), ["q.sql:1 non-additive-sum w.s.v"]);
+    }
+    assert_eq!(with(&[line], "select sum(if(v > 0, 1, 0)) from w.s"), NOTHING);
 }
 
 #[test]

@@ -148,7 +148,10 @@ impl Gatherer<'_> {
                     is_certain: is_certain && self.certainty.mention(at, &step.target),
                     ..unknown.clone()
                 }),
-                FaultKind::Unknown(unknown) => facts.unknown.push(UnknownColumn { is_certain, ..unknown.clone() }),
+                FaultKind::Unknown(unknown) => facts.unknown.push(UnknownColumn {
+                    is_certain: is_certain && (!unknown.is_loaded || self.certainty.mention(at, &step.target)),
+                    ..unknown.clone()
+                }),
                 // Impala, which looks like Hive, groups by the select list's names. It shows in `${var:x}`.
                 FaultKind::Ambiguous(_)
                     if fault.is_of_hive && (!self.is_stated || step.span.text().contains("${var:")) => {}

@@ -45,7 +45,7 @@ pub struct QueryFacts {
     pub sums: Vec<Sum>,
 }
 
-/// `sum` of a stored column, unchanged.
+/// `sum` of a stored column, unchanged but for a cast or a default for NULL.
 #[derive(Clone, Debug)]
 pub struct Sum {
     pub table: TableId,
@@ -80,6 +80,8 @@ pub struct UnknownColumn {
     pub nearest: Option<SmolStr>,
     /// Whether it is a column of the target that the statement fills, and so no use.
     pub is_filled: bool,
+    /// Whether it is a column of a load's target, which the load takes from its input by name.
+    pub is_loaded: bool,
     /// Whether all that it could come from is certainly known, so that any engine would refuse it.
     pub is_certain: bool,
 }

@@ -14,7 +14,7 @@ use super::{Name, Outliner, arguments, last_part, name};
 
 /// Functions that give NULL if their first argument is NULL.
 #[rustfmt::skip]
-const STRICT: [&str; 30] = [
+pub(super) const STRICT: [&str; 30] = [
     "abs", "add_months", "ceil", "date", "date_add", "date_format", "date_sub", "datediff", "day", "floor",
     "from_unixtime", "get_json_object", "hour", "instr", "length", "lower", "ltrim", "month", "regexp_replace",
     "replace", "round", "rtrim", "substr", "substring", "to_date", "trim", "trunc", "unix_timestamp", "upper", "year",

@@ -7,10 +7,11 @@ use sqlparser::ast::{
 };
 use terrace_sql::ColumnPattern;
 
-use super::condition::is_variable;
+use super::condition::{STRICT, is_variable};
 use super::formula::column;
 use super::from::{alias, conditions};
 use super::generator::generated_by;
+use super::remark::{AGGREGATES, KEEP_WHOLE};
 use super::{
     Alias, Aliases, Body, Cte, Formula, Generated, Generator, Input, Item, Join, Name, Outliner, Query, Select,
     SetOperation, Star, Use, last_part, name, parts,
@@ -80,6 +81,7 @@ impl Outliner<'_> {
             from.push(Join::of(Input::Generator(generator), alias));
         }
         let items = select.projection.iter().map(|item| self.item(item)).collect();
+        self.is_vague |= self.is_detailed && (may_call_own_generator(select) || may_join_more(select));
 
         let mut groups = Vec::new();
         if let GroupByExpr::Expressions(keys, modifiers) = &select.group_by {
@@ -163,6 +165,19 @@ impl Outliner<'_> {
             qualifier,
         }))
     }
+}
+
+/// A team's own table function stands alone in its select list, needs no alias, and gives any columns.
+fn may_call_own_generator(select: &ast::Select) -> bool {
+    let [SelectItem::UnnamedExpr(expr @ Expr::Function(call))] = &select.projection[..] else { return false };
+    let called = last_part(&call.name);
+    let is_scalar = [&AGGREGATES[..], &KEEP_WHOLE, &STRICT].iter().any(|names| names.contains(&called.as_str()));
+    call.over.is_none() && !is_scalar && generated_by(expr).is_none()
+}
+
+/// The parser takes a variable that follows the tables for the first of a list of conditions.
+fn may_join_more(select: &ast::Select) -> bool {
+    matches!(&select.selection, Some(Expr::Tuple(conditions)) if conditions.first().is_some_and(is_variable))
 }
 
 /// What Hive calls an item with no alias, if not `_cN`.

@@ -5,18 +5,18 @@ use terrace_sql::Span;
 
 use super::condition::Named;
 use super::formula::column;
-use super::{Outliner, Use, arguments};
+use super::{Outliner, Use, arguments, last_part};
 use crate::{Literal, Operator};
 
 /// Functions from whose result the values of their arguments can be read, with their other names.
 #[rustfmt::skip]
-const KEEP_WHOLE: [&str; 17] = [
+pub(super) const KEEP_WHOLE: [&str; 17] = [
     "coalesce", "collect_list", "collect_set", "concat", "concat_ws", "lower", "max", "min", "nvl", "trim", "upper",
     "array_agg", "group_concat", "ifnull", "lcase", "string", "ucase",
 ];
 
 #[rustfmt::skip]
-const AGGREGATES: [&str; 27] = [
+pub(super) const AGGREGATES: [&str; 27] = [
     "any_value", "approx_count_distinct", "approx_percentile", "array_agg", "avg", "collect_list", "collect_set", "corr",
     "count", "count_if", "first", "group_concat", "last", "listagg", "max", "max_by", "median", "min", "min_by",
     "percentile", "percentile_approx", "stddev", "stddev_pop", "stddev_samp", "string_agg", "sum", "variance",
@@ -86,8 +86,11 @@ impl Outliner<'_> {
     /// Notes a call whose arguments have just been used.
     pub(super) fn remark_on(&mut self, call: &Function, called: &str, found: &mut Vec<Use>) {
         self.aggregates |= call.over.is_none() && AGGREGATES.contains(&called);
-        let is_of_column = arguments(call).next().is_some_and(|first| column(first).is_some());
-        if called == "sum" && is_of_column && matches!(found.last(), Some(Use::Column(..))) {
+        let Some(summed) = arguments(call).next().filter(|_| called == "sum").and_then(summed_column) else { return };
+        // A remark is about the last use, and a default for NULL may have come after the column.
+        let before = found.len();
+        self.masked(summed, found);
+        if found.len() > before {
             let keys = match &call.over {
                 None => None,
                 Some(WindowType::WindowSpec(window)) if window.window_name.is_none() => {
@@ -97,5 +100,16 @@ impl Outliner<'_> {
             };
             found.push(Use::Remark(Box::new(Remark::Summed(keys))));
         }
+    }
+}
+
+/// The column whose values an expression gives, but for their type and a default for NULL.
+fn summed_column(expr: &Expr) -> Option<&Expr> {
+    match expr {
+        Expr::Nested(inner) | Expr::Cast { expr: inner, .. } => summed_column(inner),
+        Expr::Function(call) if matches!(&*last_part(&call.name), "nvl" | "coalesce" | "ifnull") => {
+            summed_column(arguments(call).next()?)
+        }
+        _ => column(expr).map(|_| expr),
     }
 }

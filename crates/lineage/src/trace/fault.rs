@@ -12,9 +12,12 @@ use crate::{AmbiguousColumn, UnknownColumn};
 /// Words that are no column to some engine, whatever dialect the file seems to be in.
 #[rustfmt::skip]
 const KEYWORDS: [&str; 13] = [
-    "_metadata", "current_database", "default", "grouping_id", "oid", "rowid", "rownum", "sysdate", "systimestamp",
+    "all", "current_database", "default", "grouping_id", "oid", "rowid", "rownum", "sysdate", "systimestamp",
     "tableoid", "user", "xmax", "xmin",
 ];
+
+/// The structs that Spark adds to a query that groups by the function of the same name.
+const TIME_WINDOWS: [&str; 2] = ["window", "session_window"];
 
 /// What some engine calls a column of a function or of `VALUES`, with any number after it.
 const DEFAULT_NAMES: [&str; 8] = ["_c", "c", "col", "column", "key", "pos", "val", "value"];
@@ -30,6 +33,11 @@ pub(crate) struct Fault {
 pub(crate) enum FaultKind {
     Unknown(UnknownColumn),
     Ambiguous(AmbiguousColumn),
+}
+
+/// Spark, Iceberg, Hudi and Delta give a table columns that no DDL lists: `_metadata`, `_file`, `_hoodie_record_key`.
+fn is_metadata(name: &str) -> bool {
+    name.strip_prefix('_').is_some_and(|rest| rest.strip_prefix('c').is_none_or(|it| it.parse::<usize>().is_err()))
 }
 
 impl Tracer<'_> {
@@ -87,6 +95,8 @@ impl Tracer<'_> {
         let visible = || scope.outwards().flat_map(|scope| scope.members);
         // Old versions of Hive give an ORDER BY after a UNION to its last SELECT.
         let mut is_sure = !(scope.aliases == Aliases::First && matches!(scope.members, [it] if it.alias.is_empty()));
+        let column = &parts[qualified.map_or(0, |(at, _)| at)];
+        is_sure &= !is_metadata(column) && !TIME_WINDOWS.contains(&column.as_str());
         if let Some((at, member)) = qualified {
             // Spark looks in every table that has the alias.
             let members: Vec<_> = visible().filter(|it| it.alias == member.alias).collect();
@@ -137,6 +147,7 @@ impl Tracer<'_> {
             tables,
             nearest: nearest_column(members.into_iter(), name).map(Name::new),
             is_filled: false,
+            is_loaded: false,
             is_certain: false,
         };
         let basis = Some(basis).filter(|_| is_sure && is_plain && !(has_unnamed && is_default(name)));
@@ -145,15 +156,24 @@ impl Tracer<'_> {
     }
 
     /// A column that a statement lists and its target lacks.
-    pub(super) fn note_unfilled(&mut self, target: &Member, name: &Name, is_update: bool) {
+    pub(super) fn note_unfilled(&mut self, target: &Member, name: &Name, is_update: bool) -> Option<&mut Fault> {
         let step = self.step;
         let place = &|| step.target.written.as_ref().map_or(&step.span, |it| &it.span).clone();
         let is_sure = !is_update || step.reads.len() == 1;
-        if let Some(Fault { kind: FaultKind::Unknown(unknown), basis, is_of_hive }) =
-            self.note_missing(vec![target], name, None, true, place)
-        {
-            (unknown.is_filled, *is_of_hive) = (true, false);
-            *basis = (is_sure && !name.contains("${")).then(Basis::new);
+        let fault = self.note_missing(vec![target], name, None, true, place)?;
+        if let FaultKind::Unknown(unknown) = &mut fault.kind {
+            unknown.is_filled = true;
+        }
+        (fault.basis, fault.is_of_hive) = ((is_sure && !name.contains("${")).then(Basis::new), false);
+        Some(fault)
+    }
+
+    /// A column of a load's target that its input lacks.
+    pub(super) fn note_unloaded(&mut self, input: &Member, name: &Name) {
+        let step = self.step;
+        let fault = self.note_missing(vec![input], name, None, true, &|| step.span.clone());
+        if let Some(Fault { kind: FaultKind::Unknown(unknown), basis: found, is_of_hive }) = fault {
+            (unknown.is_loaded, *found, *is_of_hive) = (true, Some(basis([input])), false);
         }
     }
 }

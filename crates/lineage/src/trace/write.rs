@@ -40,6 +40,9 @@ impl<'a> Tracer<'a> {
         }
         let target = self.target().filter(|target| target.relation.fields.is_complete());
         let given = |wanted: bool| insert.partition.iter().filter(move |it| it.1 == wanted).map(|it| &it.0);
+        if let Some(target) = target.filter(|_| self.notes.is_some()) {
+            self.find_partitions(insert, target);
+        }
         let mut fields = match target {
             _ if insert.is_update && relation.fields.is_empty() => Vec::new(),
             _ if !insert.columns.is_empty() => {
@@ -122,6 +125,9 @@ impl<'a> Tracer<'a> {
             declared.iter().map(|it| &it.name).chain(added().filter(|it| !declared.has(it))).cloned().collect();
         let partitions = target.schema.iter().flat_map(|schema| &schema.partitions);
         names.sort_by_key(|name| Some(name) == batch.as_ref() || partitions.clone().any(|it| it.name == *name));
+        if self.notes.is_some() {
+            self.find_loaded(&relation, target);
+        }
         let mut fields = self.by_name(relation, names);
         // The values take the types of the DDL, whatever they came as.
         for field in &mut fields {
@@ -135,11 +141,36 @@ impl<'a> Tracer<'a> {
         self.world.definition(self.step.target.definition)
     }
 
+    fn member_of(&self, target: &Definition) -> Member {
+        Member::new(Name::new(&self.step.target.name.table), Arc::clone(&target.relation))
+    }
+
+    /// Looks for the columns of a `PARTITION` clause in its target.
+    fn find_partitions(&mut self, insert: &Insert, target: &Definition) {
+        let (declared, Some(schema)) = (&target.relation.fields, &target.schema) else { return };
+        for (name, is_dynamic) in insert.partition.iter().filter(|(name, _)| !declared.has(name) && !declared.has("")) {
+            // To Doris and MySQL, a bare name is that of a partition and not of a column.
+            if (!is_dynamic || !schema.partitions.is_empty())
+                && let Some(fault) = self.note_unfilled(&self.member_of(target), name, false)
+            {
+                fault.is_of_hive = true;
+            }
+        }
+    }
+
+    /// Looks for the columns that a load's target declares in its input.
+    fn find_loaded(&mut self, input: &Relation, target: &Definition) {
+        let lacks = |name: &&str| !input.fields.has(name) && !input.fields.has("");
+        let declared = target.schema.iter().flat_map(|schema| &schema.columns).map(|column| column.name.as_str());
+        let member = Member::new(Name::default(), Arc::new(input.clone()));
+        declared.filter(lacks).for_each(|name| self.note_unloaded(&member, &Name::new(name)));
+    }
+
     /// Looks for the columns that a statement lists in its target.
     fn find_listed(&mut self, listed: &mut [Field], target: &Definition, is_update: bool) {
         let step = self.step;
         for field in listed.iter_mut().filter(|field| !target.relation.fields.has(&field.name)) {
-            let table = Member::new(Name::new(&step.target.name.table), Arc::clone(&target.relation));
+            let table = self.member_of(target);
             self.note_unfilled(&table, &field.name, is_update);
             // In MySQL it may be a column of another of the statement's tables.
             if is_update {

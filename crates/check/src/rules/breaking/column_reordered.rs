@@ -124,7 +124,7 @@ fn inserts<'a>(model: &Model<'a>, changed: &FxHashSet<&TableName>) -> Vec<Insert
 /// Its name, else its expression, else the constant that it is.
 fn identity(value: &Value) -> String {
     let expression = Some(value.text.as_str()).filter(|text| !text.is_empty());
-    value.name.as_deref().or(expression).unwrap_or(value.span.text()).to_owned()
+    value.name.as_deref().or(expression).unwrap_or(value.span.text()).to_lowercase().replace('`', "")
 }
 
 /// Each value that now goes astray, with the column that it filled and the one that it fills.

@@ -44,7 +44,7 @@ impl<'a> Use<'a> {
     fn identity(&self) -> impl Hash + Eq + use<'a> {
         let user = match self.user {
             User::Statement(statement) => (std::ptr::from_ref(statement).addr(), 0),
-            User::Yaml(_) => (self.span.line(), 1),
+            User::Yaml(_) => (self.span.range.start, 1),
             User::Indicator(at) => (at, 2),
             User::Dimension(at) => (at, 3),
         };

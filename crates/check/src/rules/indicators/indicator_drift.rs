@@ -41,7 +41,7 @@ impl Rule for IndicatorDrift {
                 continue;
             };
             let has = |name: &str| model.analysis.find(&atomic.table.name).and_then(|it| column(lineage, it, name));
-            // A name that its table lacks is for the breaking rules.
+            // A name that its table lacks is for `unknown-column` and the breaking rules.
             let is_known =
                 model.analysis.find(&atomic.table.name).is_some_and(|it| model.analysis.table(it).columns.is_some());
             let is_apart = |name: &str| has(name).map_or(!is_known, |read| !sources.contains(&read));

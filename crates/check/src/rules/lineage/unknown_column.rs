@@ -1,7 +1,9 @@
+use terrace_catalog::Definition;
 use terrace_messages::{Message, message};
+use terrace_sql::{Span, TableName, nearest};
 
 use crate::rule::{Rule, rule};
-use crate::{Findings, Model};
+use crate::{Findings, Model, Subject};
 
 rule! {
     /// A column is in none of the tables that it could come from.
@@ -40,12 +42,14 @@ impl Rule for UnknownColumn {
                 let column = unknown.name.as_str();
                 let tables = Message::list(unknown.tables.iter().map(|&table| model.table(table)), 3);
                 let message = match (unknown.qualifier.as_deref(), unknown.tables.len()) {
+                    _ if unknown.is_loaded => message!("unknown-column-of-load"),
                     (Some(alias), _) if unknown.is_qualifier_unknown => message!("unknown-column-alias", alias = alias),
                     (Some(alias), 0) => message!("unknown-column-of-query", alias = alias),
                     (None, 0) => message!("unknown-column-of-queries"),
                     (_, count) => message!("unknown-column", tables = tables, count = count),
                 };
                 let help = match &unknown.nearest {
+                    _ if unknown.is_loaded => message!("unknown-column-of-load-help"),
                     Some(near) => message!("unknown-column-near", near = near.as_str()),
                     None if unknown.is_qualifier_unknown => message!("unknown-column-alias-help"),
                     None if unknown.tables.is_empty() => message!("unknown-column-of-query-help"),
@@ -55,5 +59,39 @@ impl Rule for UnknownColumn {
                 findings.add(&unknown.span, subject, message.with("column", column)).help(help);
             }
         }
+        in_yaml(model, findings);
+    }
+}
+
+/// Quality rules, indicators and dimensions. A dimension's key need not be in every table of facts.
+fn in_yaml(model: &Model, findings: &mut Findings) {
+    let mut look_up = |by: &str, table: &TableName, column: &str, span: &Span| {
+        let known = model.analysis.find(table).and_then(|table| model.analysis.table(table).columns.as_ref());
+        let Some(known) = known.filter(|known| known.iter().all(|it| it.name != column)) else { return };
+        let help = match nearest(column, known.iter().map(|it| it.name.as_str())) {
+            Some(near) => message!("unknown-column-near", near = near),
+            None => message!("unknown-column-help"),
+        };
+        let message = message!("unknown-column", tables = table.to_string(), count = 1_usize, column = column);
+        findings.add(span, Subject::of(by).and(column), message).help(help);
+    };
+    for table in model.survey.project.tables.values() {
+        for rule in table.rules.iter().filter(|rule| !rule.is_shared) {
+            rule.own_columns.iter().for_each(|it| look_up(&table.name.to_string(), &table.name, it, &rule.span));
+        }
+    }
+    let all = &model.survey.indicators;
+    for indicator in &all.list {
+        let by = &indicator.name.text;
+        if let Definition::Atomic(atomic) = &indicator.definition {
+            let names = atomic.measure.names.iter().chain(&atomic.time);
+            names.for_each(|name| look_up(by, &atomic.table.name, &name.text, &name.span));
+        }
+        indicator.bound.iter().for_each(|(table, name)| look_up(by, table, &name.text, &name.span));
+    }
+    for dimension in &all.dimensions {
+        let Some(table) = &dimension.table else { continue };
+        let names = dimension.key.iter().map(|[_, theirs]| theirs).chain([&dimension.column]);
+        names.for_each(|name| look_up(&dimension.name.text, &table.name, &name.text, &name.span));
     }
 }

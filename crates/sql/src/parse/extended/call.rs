@@ -17,7 +17,8 @@ use crate::parse::tokens::Tokens;
 use crate::parse::{Parsed, hive_type, sort_keys};
 
 /// Functions whose first of three arguments may be a unit of time, written as a bare word.
-const UNIT_FIRST: [&str; 6] = ["timestampdiff", "timestampadd", "dateadd", "datediff", "date_add", "date_diff"];
+const UNIT_FIRST: [&str; 7] =
+    ["timestampdiff", "timediff", "timestampadd", "dateadd", "datediff", "date_add", "date_diff"];
 const UNITS: [&str; 10] =
     ["YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND", "MILLISECOND", "MICROSECOND"];
 const NULL_TREATMENTS: [&str; 2] = ["IGNORE NULLS", "RESPECT NULLS"];
