@@ -2,7 +2,6 @@
 
 /// Escapes what could start markup, a link or a mention, and leaves `ods.ods_order` as it is.
 pub fn markdown_text(plain: &str) -> String {
-    let plain = plain.trim();
     let mut escaped = String::with_capacity(plain.len());
     for (at, character) in plain.char_indices() {
         let (before, after) = (&plain[..at], &plain[at + character.len_utf8()..]);
@@ -10,8 +9,8 @@ pub fn markdown_text(plain: &str) -> String {
             '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '$' | '#' => true,
             '_' => !before.ends_with(char::is_alphanumeric) || !after.starts_with(char::is_alphanumeric),
             ':' => after.starts_with("//"),
-            '-' | '+' => before.is_empty(),
-            '.' | ')' if after.starts_with(' ') && before.chars().all(|c| c.is_ascii_digit()) => true,
+            '-' | '+' => before.trim_start().is_empty(),
+            '.' | ')' if after.starts_with(' ') && before.trim_start().chars().all(|c| c.is_ascii_digit()) => true,
             '.' => before.ends_with("www"),
             _ => false,
         };

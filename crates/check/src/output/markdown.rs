@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use terrace_messages::{Message, message};
+use terrace_messages::{Message, markdown_text, message};
 
 use super::View;
 use crate::edges::Difference;
@@ -75,18 +75,7 @@ fn prose(text: &str) -> String {
 }
 
 fn plain(text: &str) -> String {
-    let mut escaped = String::new();
-    for character in one_line(text).chars() {
-        if "\\`*_[]<>|~$&#!".contains(character) {
-            escaped.push('\\');
-        }
-        escaped.push(character);
-        // An escape does not keep a name from being notified; a joiner does.
-        if character == '@' {
-            escaped.push('\u{2060}');
-        }
-    }
-    escaped
+    markdown_text(&one_line(text))
 }
 
 fn code(text: &str) -> String {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use terrace_messages::{Language, markdown_text as text};
+use terrace_messages::{Language, markdown_text};
 
 use crate::Report;
 use crate::page::{Card, Cell, Grid, Medium, Page, Voice};
@@ -52,4 +52,8 @@ fn write_grid(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {
 
 fn noted(main: &str, note: &Option<String>) -> String {
     note.as_ref().map_or(text(main), |note| format!("{} ({})", text(main), text(note)))
+}
+
+fn text(plain: &str) -> String {
+    markdown_text(plain.trim())
 }

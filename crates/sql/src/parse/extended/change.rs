@@ -25,6 +25,19 @@ pub(in crate::parse) struct Assignment {
 }
 
 impl Assignment {
+    /// In `SET address.city = …`, a qualifier that is none of `tables` is the column, and holds a struct.
+    fn among<'a>(mut self, mut tables: impl Iterator<Item = &'a TableFactor>) -> Self {
+        let is_field = |qualifier: &mut String| {
+            !tables.any(|table| {
+                let own = if let TableFactor::Table { name, .. } = table { name.0.last() } else { None };
+                let mut names = own.and_then(|part| part.as_ident()).into_iter().chain(called(table));
+                names.any(|name| name.value.eq_ignore_ascii_case(qualifier))
+            })
+        };
+        self.column = self.qualifier.take_if(is_field).unwrap_or(self.column);
+        self
+    }
+
     pub fn into_item(self) -> SelectItem {
         SelectItem::UnnamedExpr(self.value)
     }
@@ -131,7 +144,7 @@ fn update(parser: &mut Parser, context: &Context, with: Option<With>) -> Parsed<
     let rows = Rows { with, from, condition: filter(parser)? };
     // MySQL may set columns of several of the tables.
     let mut targets: Vec<(TableRef, Vec<Assignment>)> = Vec::new();
-    for assignment in set {
+    for assignment in set.into_iter().map(|it| it.among(factors(&rows.from))) {
         let named = assignment.qualifier.as_ref().and_then(|name| find(&rows.from, name));
         let table = stored(parser, context, named.or(find(&rows.from, &first)))?;
         match targets.iter_mut().find(|(known, _)| *known == table) {
@@ -232,7 +245,7 @@ fn merge(parser: &mut Parser, context: &Context, with: Option<With>) -> Parsed<V
         let joins = vec![Join { relation: right.clone(), global: false, join_operator }];
         let when = condition(parser, "AND")?;
         parser.require("THEN")?;
-        let (columns, items) = action(parser, &source)?;
+        let (columns, items) = action(parser, &target, &source)?;
         let condition = both(when, both(condition(parser, "WHERE")?, condition(parser, "DELETE WHERE")?));
         let rows = Rows { with: with.clone(), from: vec![TableWithJoins { relation: left.clone(), joins }], condition };
         let by_name = !matches!(items.first(), Some(SelectItem::UnnamedExpr(_)));
@@ -242,7 +255,7 @@ fn merge(parser: &mut Parser, context: &Context, with: Option<With>) -> Parsed<V
 }
 
 /// The columns that one `WHEN` of a `MERGE` writes, and their values.
-fn action(parser: &mut Parser, source: &TableFactor) -> Parsed<(Vec<String>, Vec<SelectItem>)> {
+fn action(parser: &mut Parser, target: &TableFactor, source: &TableFactor) -> Parsed<(Vec<String>, Vec<SelectItem>)> {
     if parser.eat_any(&["DELETE", "DO NOTHING"]) {
         return Ok(Default::default());
     }
@@ -254,7 +267,8 @@ fn action(parser: &mut Parser, source: &TableFactor) -> Parsed<(Vec<String>, Vec
         return Ok((Vec::new(), vec![star(called(source))]));
     }
     if is_update {
-        return Ok(assignments(parser)?.into_iter().map(|it| (it.column.clone(), it.into_item())).unzip());
+        let set = assignments(parser)?.into_iter().map(|it| it.among([target, source].into_iter()));
+        return Ok(set.map(|it| (it.column.clone(), it.into_item())).unzip());
     }
     let columns = column_list(parser)?;
     parser.require("VALUES")?;

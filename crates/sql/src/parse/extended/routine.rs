@@ -56,7 +56,7 @@ impl Routine {
     }
 
     fn declare(&mut self, parser: &mut Parser) {
-        while parser.eat_any(&["IN", "OUT", "INOUT"]) {}
+        while parser.eat_any(&["IN", "OUT", "INOUT", "OR REPLACE", "VARIABLE"]) {}
         if let Token::Word(name) = parser.ahead(0) {
             self.variables.insert(name.value.to_lowercase());
         }
