@@ -42,7 +42,7 @@ impl<'a> Conversation<'a> {
         let parts = [&self.earlier[..], std::slice::from_ref(&source)].concat();
         let statements = self.warehouse.resolve(&parts, self.options)?;
         let own = || statements.iter().filter(|statement| Arc::ptr_eq(&statement.span.source, &source));
-        if let Some(statement) = own().last().filter(|it| makes_temporary_table(it)) {
+        if let Some(statement) = own().next_back().filter(|it| makes_temporary_table(it)) {
             let problem = Diagnostic::new("this temporary table would end with this input").at(statement.span.clone());
             return Err(Error::usage(problem.help("use CREATE TEMPORARY VIEW, which lasts for the session")));
         }
