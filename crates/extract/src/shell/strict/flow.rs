@@ -229,15 +229,19 @@ impl Shell<'_, '_> {
             return self.refuse("this is not a loop that Bash knows", "check the script with `bash -n`");
         };
         self.calculate(&head.part(start))?;
-        self.strict.status = Some(0);
+        let mut status = Some(0);
         loop {
             self.strict.place = place.clone();
             match if test.trim().is_empty() { Some(1) } else { self.calculate(&head.part(test))? } {
                 None => return self.refuse("the end of this loop cannot be worked out", "write the number out"),
-                Some(0) => return Ok(()),
+                Some(0) => {
+                    self.strict.status = status;
+                    return Ok(());
+                }
                 Some(_) if !self.round(body)? => return Ok(()),
                 Some(_) => drop(self.calculate(&head.part(step))?),
             }
+            status = self.strict.status;
         }
     }
 
