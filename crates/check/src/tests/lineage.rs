@@ -68,6 +68,7 @@ fn unknown_column() {
             "tables/t.yaml: {table: t, load: {strategy: zipper, from: {table: a}, key: [id]}, rules: [{not_null: mark}]}",
             "declare variable lim int default 3; select x from a where x > lim",
             "update n set s.f = 1",
+            "create table c (k int) tblproperties ('avro.schema.url' = '/c.avsc') || select nope from c",
             "merge into n using a on a.x = n.s.f when matched then update set n.s.f = a.x",
             "select timediff(second, y, y) from a",
             "select window.start, count(*) from a group by window(y, '1 day')",

@@ -73,6 +73,8 @@ impl<'a> Certainty<'a> {
         let step = &self.traced.steps[at];
         let keeps_columns = || step.target.definition.is_some_and(|before| self.is_sound[before]);
         match &step.action {
+            // Hive takes an Avro table's columns from the schema in its properties, whatever the DDL lists.
+            Action::Declare(..) if step.span.text().contains("avro.schema.") => false,
             Action::Declare(schema, _) => schema.all().all(|column| !column.name.contains("${")),
             Action::Like(_) | Action::Rename(_) => step.reads.iter().all(|model| self.mention(at, model)),
             Action::Create(_) => self.traced.notes(at).is_some_and(|notes| self.basis(at, &notes.definition)),
