@@ -97,12 +97,14 @@ fn a_measure_or_an_error_shows_no_single_sensitive_value() {
 
 #[test]
 fn a_sensitive_measure_has_a_baseline_and_is_never_kept() {
-    let project = Project::new();
-    let head = format!("{}\ncolumns: {{pay: {{sensitive: true}}}}", daily("snapshot"));
-    declare(&project, &head, ["change: {measure: max(pay), within: 1}, severity: warn"]);
-    project.deliver("2024-03-03", "pay\n13900001111\n2\n").deliver(DAY, "pay\n13900002222\n2\n");
-    assert_hidden(&project, &project.load("2024-03-03 --to 2024-03-04"));
-    assert_eq!(values_on(&project, DAY), ["warn|NULL"]);
+    for (measure, first_day) in [("max(pay)", "pay\n13900001111\n2\n"), ("sum(pay)", "pay\n13900001111\n")] {
+        let project = Project::new();
+        let head = format!("{}\ncolumns: {{pay: {{sensitive: true}}}}", daily("snapshot"));
+        declare(&project, &head, [format!("change: {{measure: {measure}, within: 1}}, severity: warn").as_str()]);
+        project.deliver("2024-03-03", first_day).deliver(DAY, "pay\n13900002222\n20000000000\n");
+        assert_hidden(&project, &project.load("2024-03-03 --to 2024-03-04"));
+        assert_eq!(values_on(&project, DAY), ["warn|NULL"]);
+    }
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! The measures of earlier batches: those that were kept, and in one more scan those that were not.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use bigdecimal::BigDecimal;
 use itertools::Itertools;
 use terrace_catalog::{BatchDate, Scope, filter_aggregates};
 use terrace_sql::Expression;
 
+use crate::finding::Size;
 use crate::history::{Earlier, History, Recalled, key};
 use crate::measure::{Count, Counts, Scan};
 use crate::sql::{ALWAYS, both};
@@ -20,7 +21,12 @@ const DATES_IN_A_SCAN: usize = 32;
 pub type Points = BTreeMap<BatchDate, BigDecimal>;
 
 /// By rule id.
-pub type Baselines = HashMap<String, Result<Points, String>>;
+#[derive(Default)]
+pub struct Baselines {
+    pub points: HashMap<String, Result<Points, String>>,
+    /// The rules with a point that shows one row's sensitive value.
+    pub revealing: HashSet<String>,
+}
 
 /// A measure as it is kept: its digits, or `None` if it was no number.
 type Digits = Option<String>;
@@ -43,8 +49,9 @@ pub fn measure(trial: &Trial, scan: &Scan, condition: &str) -> Result<Count, Str
     Ok(scan.aggregate(measure.to_string()))
 }
 
-pub fn keep_own(history: &History, trial: &Trial, has_rows: bool, measure: Option<&BigDecimal>) -> Result<(), String> {
-    if !trial.reveals(false)? {
+pub fn keep_own(history: &History, trial: &Trial, size: Size, measure: Option<&BigDecimal>) -> Result<(), String> {
+    if !trial.reveals(size.seen == 1)? {
+        let has_rows = size.scope > 0;
         history.keep_own(trial, &trial.measure()?.to_string(), has_rows, &measure.map(BigDecimal::to_plain_string));
     }
     Ok(())
@@ -55,10 +62,10 @@ pub async fn gather<'a>(history: &History<'_>, trials: &[&Trial<'a>]) -> Baselin
     let dates: Vec<BatchDate> = wanted.iter().flat_map(|(_, dates)| dates.clone()).collect();
     let recalled = history.recall(&dates).await;
 
-    let (mut baselines, mut gaps) = (Baselines::new(), Vec::new());
+    let (mut baselines, mut gaps) = (Baselines::default(), Vec::new());
     for (trial, dates) in wanted.iter().filter(|(_, dates)| !dates.is_empty()) {
         let points = recalled.as_ref().map_err(String::clone).and_then(|kept| look_up(kept, trial, dates, &mut gaps));
-        baselines.insert(trial.rule.id.clone(), points);
+        baselines.points.insert(trial.rule.id.clone(), points);
     }
     for scope in [Scope::Batch, Scope::Table] {
         let of_scope: Vec<&Gap> = gaps.iter().filter(|gap| gap.trial.rule.scope == scope).collect();
@@ -98,8 +105,8 @@ async fn fill(history: &History<'_>, gaps: &[&Gap<'_>], baselines: &mut Baseline
     let by_rule: Vec<Vec<&Count>> = by_rule.collect();
     let counts = Counts::take(history.audit.reader, by_rule).await;
     for (gap, wanted) in gaps.iter().zip(wanted) {
-        let Some(baseline) = baselines.get_mut(&gap.trial.rule.id) else { continue };
-        match (wanted.and_then(|wanted| gap.measured(history, &wanted, &counts)), baseline) {
+        let Some(baseline) = baselines.points.get_mut(&gap.trial.rule.id) else { continue };
+        match (wanted.and_then(|wanted| gap.measured(history, &wanted, &counts, &mut baselines.revealing)), baseline) {
             (Ok(number), Ok(points)) => points.extend(number.map(|number| (gap.trial.audit.date, number))),
             (Err(cause), baseline) => *baseline = Err(cause),
             (Ok(_), Err(_)) => {}
@@ -108,21 +115,25 @@ async fn fill(history: &History<'_>, gaps: &[&Gap<'_>], baselines: &mut Baseline
 }
 
 impl Gap<'_> {
-    /// The rows of the date's batch, and its measure.
-    fn counts(&self, scan: &Scan) -> Result<[Count; 2], String> {
+    /// The rows of the date's batch, those that the rule sees, and its measure.
+    fn counts(&self, scan: &Scan) -> Result<[Count; 3], String> {
         let Trial { subject, audit, scope, seen, .. } = &self.trial;
         let batch = subject.scope(Scope::Batch, audit.date)?;
-        Ok([scan.rows(&batch.condition), measure(&self.trial, scan, &both(&scope.condition, seen))?])
+        let seen = both(&scope.condition, seen);
+        Ok([scan.rows(&batch.condition), scan.rows(&seen), measure(&self.trial, scan, &seen)?])
     }
 
     fn measured(
         &self,
         history: &History,
-        [rows, measure]: &[Count; 2],
+        [rows, seen, measure]: &[Count; 3],
         counts: &Counts,
+        revealing: &mut HashSet<String>,
     ) -> Result<Option<BigDecimal>, String> {
         let number = number::read(&counts.value(measure)?)?;
         let digits = number.as_ref().map(BigDecimal::to_plain_string);
+        let reveals = self.trial.reveals(counts.get(seen)? == 1)?;
+        revealing.extend(reveals.then(|| self.trial.rule.id.clone()));
         let stamp = match &self.source {
             Earlier::RowsOr(kept) if counts.get(rows)? == 0 || kept.as_ref() == Some(&digits) => {
                 return Ok(read(kept.clone().flatten()));
@@ -130,7 +141,7 @@ impl Gap<'_> {
             Earlier::Rows(stamp) => stamp.clone(),
             _ => String::new(),
         };
-        if !self.trial.reveals(false)? {
+        if !reveals {
             history.keep(self.trial.audit.date, &key(&self.trial, &self.trial.measure()?.to_string()), stamp, &digits);
         }
         Ok(number)

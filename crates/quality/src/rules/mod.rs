@@ -113,9 +113,9 @@ pub async fn find(
     // Whatever is measured is kept, so that a rule which is added later finds a history.
     let measured = || {
         let measured = number::read(&value)?;
-        baseline::keep_own(history, trial, size.scope > 0, measured.as_ref()).map(|()| measured)
+        baseline::keep_own(history, trial, size, measured.as_ref()).map(|()| measured)
     };
-    let points = || baselines.get(&trial.rule.id).cloned().unwrap_or_else(|| Ok(Points::new()));
+    let points = || baselines.points.get(&trial.rule.id).cloned().unwrap_or_else(|| Ok(Points::new()));
     let finding = match &trial.rule.kind {
         RuleKind::RowCount { min, max } => measured().map(|_| aggregate::row_count(*min, *max, size))?,
         RuleKind::Aggregate { limits, .. } => aggregate::find(limits, Unit::Number, size, measured()?),
@@ -128,7 +128,8 @@ pub async fn find(
         RuleKind::Schema(rule) => schema::find(trial, rule, size, history).await?,
         other => return Err(format!("internal error: `{}` has no measure", other.name())),
     };
-    Ok(if trial.reveals(size.seen == 1)? { finding.masked() } else { finding })
+    let is_secret = trial.reveals(size.seen == 1)? || baselines.revealing.contains(&trial.rule.id);
+    Ok(if is_secret { finding.masked() } else { finding })
 }
 
 async fn bad_rows(trial: &Trial<'_>, plan: &Plan, counts: &Counts) -> Result<Finding, String> {
